@@ -1,0 +1,83 @@
+package io.rowgate.e2e.kit;
+
+/** The packaged jar as a running process. */
+public final class Gateway implements AutoCloseable {
+  private final Setup setup;
+  private final Http http;
+  private volatile Child process;
+
+  Gateway(Setup setup) {
+    this.setup = setup;
+    http = new Http(setup.port());
+    process = setup.run();
+  }
+
+  /** A setup with this database as the datasource {@code main}. */
+  public static Setup on(Database database) {
+    return new Setup().datasource(database.datasource("main"));
+  }
+
+  public Gateway awaitReady() {
+    process.await(this::isReady);
+    return this;
+  }
+
+  public Http http() {
+    return http;
+  }
+
+  /** See {@link Http#api}. */
+  public Reply api(String operation, String body) {
+    return http.api(operation, body);
+  }
+
+  /** See {@link Http#metric}; the name is without the default prefix. */
+  public double metric(String name, String... labels) {
+    return http.metric("rowgate_" + name, labels);
+  }
+
+  public int port() {
+    return setup.port();
+  }
+
+  /** Changes to it take effect at the next start. */
+  public Setup setup() {
+    return setup;
+  }
+
+  /** The current process, for its id, its exit code, or a pause. */
+  public Child process() {
+    return process;
+  }
+
+  public String log() {
+    return process.log();
+  }
+
+  /** Sends SIGTERM, waits, and returns the exit code. */
+  public int stop() {
+    return process.stop();
+  }
+
+  public void kill() {
+    process.kill();
+  }
+
+  /** Stops the process if it still runs, and starts another on the same port. */
+  public void restart() {
+    stop();
+    process = setup.run();
+    awaitReady();
+  }
+
+  @Override
+  public void close() {
+    kill();
+  }
+
+  private boolean isReady() {
+    return http.sendAsync("GET", "/ready", new byte[0])
+        .handle((reply, refused) -> reply != null && reply.status() == 200)
+        .join();
+  }
+}

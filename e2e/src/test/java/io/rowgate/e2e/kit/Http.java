@@ -1,0 +1,114 @@
+package io.rowgate.e2e.kit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** An immutable HTTP/1.1 client of one loopback port. It follows no redirects. */
+public final class Http {
+  static {
+    System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host");
+  }
+
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
+  private static final HttpClient CLIENT =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .proxy(HttpClient.Builder.NO_PROXY)
+          .build();
+
+  private final int port;
+  private final Map<String, String> headers;
+
+  public Http(int port) {
+    this(port, Map.of());
+  }
+
+  private Http(int port, Map<String, String> headers) {
+    this.port = port;
+    this.headers = headers;
+  }
+
+  /** A client that also sends this header. */
+  public Http header(String name, String value) {
+    var more = new HashMap<>(headers);
+    more.put(name, value);
+    return new Http(port, more);
+  }
+
+  public URI uri(String path) {
+    return URI.create("http://127.0.0.1:" + port + path);
+  }
+
+  public Reply get(String path) {
+    return send("GET", path, "");
+  }
+
+  /** Posts a body exactly as given. */
+  public Reply post(String path, String body) {
+    return send("POST", path, body);
+  }
+
+  public Reply send(String method, String path, String body) {
+    return Unchecked.get(sendAsync(method, path, body.getBytes(UTF_8))::get);
+  }
+
+  /** A row operation, with a body as {@link Json#of} reads it: {@code api("select", "{…}")}. */
+  public Reply api(String operation, String body) {
+    return Unchecked.get(apiAsync(operation, body)::get);
+  }
+
+  public CompletableFuture<Reply> apiAsync(String operation, String body) {
+    return sendAsync("POST", "/api/v1/" + operation, Json.of(body).toString().getBytes(UTF_8));
+  }
+
+  public CompletableFuture<Reply> sendAsync(String method, String path, byte[] body) {
+    var request = HttpRequest.newBuilder(uri(path)).timeout(TIMEOUT);
+    headers.forEach(request::header);
+    request.method(
+        method, body.length == 0 ? BodyPublishers.noBody() : BodyPublishers.ofByteArray(body));
+    return CLIENT
+        .sendAsync(request.build(), BodyHandlers.ofString(UTF_8))
+        .thenApply(reply -> new Reply(reply.statusCode(), reply.headers(), reply.body()));
+  }
+
+  /** A plain connection, for what a well-behaved client cannot send. */
+  public Socket socket() {
+    return Unchecked.get(
+        () -> {
+          var socket = new Socket(InetAddress.getLoopbackAddress(), port);
+          socket.setSoTimeout((int) TIMEOUT.toMillis());
+          return socket;
+        });
+  }
+
+  /**
+   * The sum of a metric's samples that have all these labels, as in {@code
+   * metric("rowgate_cache_hits_total", "pool=main")}; 0 if there is none.
+   */
+  public double metric(String name, String... labels) {
+    return get("/metrics")
+        .expect(200)
+        .body()
+        .lines()
+        .filter(line -> line.startsWith(name + "{") || line.startsWith(name + " "))
+        .filter(line -> Arrays.stream(labels).allMatch(label -> hasLabel(line, label)))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+        .sum();
+  }
+
+  private static boolean hasLabel(String sample, String label) {
+    return sample.contains(label.replaceFirst("=", "=\"") + '"');
+  }
+}

@@ -1,0 +1,199 @@
+package io.rowgate.e2e.kit;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * A loopback TCP relay that misbehaves on demand. Any thread gives the orders; two threads per
+ * connection copy bytes, and hold one buffer each while frozen. Text is only seen without TLS.
+ */
+public final class Relay implements AutoCloseable {
+  private enum Fault {
+    CUT_REQUEST,
+    CUT_REPLY,
+    HOLD_REPLY
+  }
+
+  private record Trap(String text, Fault fault, CompletableFuture<Void> sprung) {}
+
+  private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+
+  private final int target;
+  private final ServerSocket listener =
+      Unchecked.get(() -> new ServerSocket(Scratch.freePort(), 128, LOOPBACK));
+  private final Set<Link> links = ConcurrentHashMap.newKeySet();
+  private final AtomicReference<Trap> trap = new AtomicReference<>();
+  private volatile CompletableFuture<Void> thawed = CompletableFuture.completedFuture(null);
+  private volatile boolean refusing;
+
+  public Relay(int targetPort) {
+    target = targetPort;
+    spawn(this::accept);
+  }
+
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  /** Stops passing bytes on all connections, new ones too, and leaves them open. */
+  public void freeze() {
+    thawed = new CompletableFuture<>();
+  }
+
+  /** Closes the current connections, and each new one until {@link #resume}. */
+  public void refuse() {
+    refusing = true;
+    cut();
+  }
+
+  /** Ends a freeze or a refusal, and delivers held replies. */
+  public void resume() {
+    refusing = false;
+    thawed.complete(null);
+    links.forEach(link -> link.released.complete(null));
+  }
+
+  /** Closes the current connections. */
+  public void cut() {
+    links.forEach(Link::close);
+  }
+
+  /** Closes the next connection whose client sends this text, before the server gets it. */
+  public CompletableFuture<Void> cutBefore(String text) {
+    return arm(text, Fault.CUT_REQUEST);
+  }
+
+  /** Passes on the next request with this text, and closes its connection in place of the reply. */
+  public CompletableFuture<Void> cutAfter(String text) {
+    return arm(text, Fault.CUT_REPLY);
+  }
+
+  /** Passes on the next request with this text, and holds its reply until {@link #resume}. */
+  public CompletableFuture<Void> holdReplyTo(String text) {
+    return arm(text, Fault.HOLD_REPLY);
+  }
+
+  @Override
+  public void close() {
+    Unchecked.run(listener::close);
+    resume();
+    cut();
+  }
+
+  private CompletableFuture<Void> arm(String text, Fault fault) {
+    var armed = new Trap(text, fault, new CompletableFuture<>());
+    trap.set(armed);
+    return armed.sprung();
+  }
+
+  private void accept() {
+    try {
+      while (true) {
+        var link = new Link(listener.accept());
+        links.add(link);
+        spawn(link::open);
+      }
+    } catch (IOException closed) {
+      cut();
+    }
+  }
+
+  private static void spawn(Runnable work) {
+    var thread = new Thread(work, "relay");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** Decides whether bytes go on. */
+  private interface Filter {
+    boolean passes(byte[] bytes, int length);
+  }
+
+  private final class Link {
+    private final Socket client;
+    private final Socket server = new Socket();
+    private final AtomicReference<Trap> awaitingReply = new AtomicReference<>();
+    private volatile CompletableFuture<Void> released = CompletableFuture.completedFuture(null);
+
+    Link(Socket client) {
+      this.client = client;
+    }
+
+    void open() {
+      try {
+        if (!refusing) {
+          server.connect(new InetSocketAddress(LOOPBACK, target));
+          spawn(() -> copy(server, client, (bytes, length) -> replyPasses()));
+          copy(client, server, this::requestPasses);
+        }
+        close();
+      } catch (IOException serverIsDown) {
+        close();
+      }
+    }
+
+    private boolean requestPasses(byte[] bytes, int length) {
+      Trap armed = trap.get();
+      if (armed == null
+          || !new String(bytes, 0, length, ISO_8859_1).contains(armed.text())
+          || !trap.compareAndSet(armed, null)) {
+        return true;
+      }
+      if (armed.fault() == Fault.CUT_REQUEST) {
+        armed.sprung().complete(null);
+        return false;
+      }
+      awaitingReply.set(armed);
+      return true;
+    }
+
+    private boolean replyPasses() {
+      Trap armed = awaitingReply.getAndSet(null);
+      if (armed == null) {
+        return true;
+      }
+      released = new CompletableFuture<>();
+      armed.sprung().complete(null);
+      if (armed.fault() == Fault.CUT_REPLY) {
+        return false;
+      }
+      released.join();
+      return true;
+    }
+
+    private void copy(Socket from, Socket to, Filter filter) {
+      byte[] buffer = new byte[65_536];
+      try {
+        to.setTcpNoDelay(true);
+        int length;
+        while ((length = from.getInputStream().read(buffer)) >= 0) {
+          thawed.join();
+          if (!filter.passes(buffer, length)) {
+            break;
+          }
+          to.getOutputStream().write(buffer, 0, length);
+        }
+        thawed.join();
+        close();
+      } catch (IOException broken) {
+        close();
+      }
+    }
+
+    void close() {
+      links.remove(this);
+      released.complete(null);
+      Unchecked.run(client::close);
+      Unchecked.run(server::close);
+    }
+  }
+}

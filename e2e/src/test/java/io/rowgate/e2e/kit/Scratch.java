@@ -1,0 +1,74 @@
+package io.rowgate.e2e.kit;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The machine's resources: folders that go with this JVM, the download cache, free ports. */
+public final class Scratch {
+  /** Keeps downloads and data directory templates between runs. */
+  public static final Path CACHE = Path.of(System.getProperty("user.home"), ".cache", "rowgate");
+
+  private static final Path ROOT = Unchecked.get(() -> Files.createTempDirectory("rowgate-"));
+  private static final Set<Integer> GIVEN_PORTS = ConcurrentHashMap.newKeySet();
+  private static final int GROUP_PORT_OFFSET = 10_000;
+
+  static {
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  Child.killAll();
+                  delete(ROOT);
+                }));
+  }
+
+  private Scratch() {}
+
+  /** A new, empty folder that is deleted when the JVM ends. */
+  public static Path folder(String name) {
+    return Unchecked.get(() -> Files.createTempDirectory(ROOT, name));
+  }
+
+  /** The root of the checkout that the running tests were built in. */
+  public static Path project() {
+    var classes = Scratch.class.getProtectionDomain().getCodeSource().getLocation();
+    return Path.of(Unchecked.get(classes::toURI)).resolve("../../..").normalize();
+  }
+
+  /**
+   * A free loopback port whose default group port is free too. Both lie below the range of outgoing
+   * connections, so nothing takes them while their server restarts.
+   */
+  public static int freePort() {
+    while (true) {
+      int port = ThreadLocalRandom.current().nextInt(12_000, 22_000);
+      if (GIVEN_PORTS.add(port) && isFree(port) && isFree(port + GROUP_PORT_OFFSET)) {
+        return port;
+      }
+    }
+  }
+
+  public static void delete(Path tree) {
+    if (!Files.exists(tree)) {
+      return;
+    }
+    try (var paths = Unchecked.get(() -> Files.walk(tree))) {
+      paths.sorted(Comparator.reverseOrder()).forEach(p -> Unchecked.run(() -> Files.delete(p)));
+    }
+  }
+
+  private static boolean isFree(int port) {
+    try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+      return socket.isBound();
+    } catch (IOException taken) {
+      return false;
+    }
+  }
+}

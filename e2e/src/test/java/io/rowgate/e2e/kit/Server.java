@@ -1,0 +1,117 @@
+package io.rowgate.e2e.kit;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A private MySQL or MariaDB server on a loopback port, on default settings but for MariaDB's row
+ * binlog. {@code root} has no password; {@link #USER} has one, and every privilege.
+ */
+public final class Server implements AutoCloseable {
+  public static final String USER = "rowgate";
+  public static final String PASSWORD = "test-password";
+
+  private final Installation installation;
+  private final List<String> prefix;
+  private final List<String> flags = new ArrayList<>();
+  private final Path folder = Scratch.folder("db");
+  private final int port = Scratch.freePort();
+  private final AtomicInteger databases = new AtomicInteger();
+  private Child process;
+
+  private Server(Installation installation, List<String> prefix, List<String> extraFlags) {
+    this.installation = installation;
+    this.prefix = prefix;
+    flags.addAll(List.of("--bind-address=127.0.0.1", "--port=" + port, "--tmpdir=" + folder));
+    flags.add("--socket=" + folder.resolve("socket"));
+    flags.addAll(
+        engine() == Engine.MYSQL
+            ? List.of("--mysqlx=OFF")
+            : List.of("--log-bin=binlog", "--binlog-format=ROW"));
+    // The shared server holds the pools of several gateways at once.
+    flags.add("--max-connections=500");
+    flags.addAll(extraFlags);
+    Child.run("cp", "-R", installation.template().toString(), folder.resolve("data").toString());
+    start();
+    try (Connection connection = Unchecked.get(() -> connect(""));
+        var statement = connection.createStatement()) {
+      statement.execute(
+          """
+          SET sql_log_bin=0;
+          CREATE USER '%1$s'@'%%' IDENTIFIED BY '%2$s';
+          GRANT ALL ON *.* TO '%1$s'@'%%'"""
+              .formatted(USER, PASSWORD));
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Starts a server; {@code prefix} goes before its command, as {@code taskset -c 0} would. */
+  public static Server start(Installation installation, List<String> prefix, String... flags) {
+    return new Server(installation, prefix, List.of(flags));
+  }
+
+  /** Starts again after a stop or a kill, on the same port and data. */
+  public void start() {
+    process = installation.start(prefix, folder.resolve("data"), flags);
+    process.await(this::answers);
+  }
+
+  public void stop() {
+    process.stop();
+  }
+
+  public void kill() {
+    process.kill();
+  }
+
+  public void restart() {
+    stop();
+    start();
+  }
+
+  /** The current process, for its log, its id, or a pause. */
+  public Child process() {
+    return process;
+  }
+
+  public Engine engine() {
+    return installation.engine();
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /** A new, empty utf8mb4 database. */
+  public Database newDatabase() {
+    return new ServerDatabase(this, "db" + databases.incrementAndGet());
+  }
+
+  /** A new root connection that takes several statements at once; the database may be empty. */
+  public Connection connect(String database) throws SQLException {
+    return DriverManager.getConnection(
+        "jdbc:mysql://127.0.0.1:%d/%s?user=root&sslMode=DISABLED&allowMultiQueries=true"
+                .formatted(port, database)
+            + "&characterEncoding=UTF-8&characterSetResults=UTF-8&allowPublicKeyRetrieval=true");
+  }
+
+  @Override
+  public void close() {
+    kill();
+    Scratch.delete(folder);
+  }
+
+  private boolean answers() {
+    try (Connection connection = connect("")) {
+      return connection.isValid(0);
+    } catch (SQLException starting) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package io.rowgate.e2e.kit;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** How to run the packaged jar: its configuration, on a free port, and its command line. */
+public final class Setup {
+  private final ObjectNode config = Json.object();
+  private final Map<String, String> environment = new HashMap<>();
+  private final List<String> prefix = new ArrayList<>();
+  private final List<String> jvmFlags = new ArrayList<>();
+  private final List<String> arguments = new ArrayList<>();
+  private final Path folder = Scratch.folder("gateway");
+  private List<String> quickStart =
+      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m");
+
+  public Setup() {
+    set("/server/port", Scratch.freePort());
+  }
+
+  public static Path jar() {
+    Path jar = Scratch.project().resolve("verticles/target/rowgate.jar");
+    if (!Files.exists(jar)) {
+      throw new IllegalStateException(jar + " is missing: run mvn -DskipTests package");
+    }
+    return jar;
+  }
+
+  /** Adds a datasource, usually from {@link Database#datasource}. */
+  public Setup datasource(JsonNode datasource) {
+    config.withArrayProperty("datasources").add(datasource);
+    return this;
+  }
+
+  /** Sets a value of the configuration, as in {@code set("/datasources/0/pool_size", 2)}. */
+  public Setup set(String pointer, Object value) {
+    JsonPointer path = JsonPointer.compile(pointer);
+    config.withObject(path.head()).set(path.last().getMatchingProperty(), Json.tree(value));
+    return this;
+  }
+
+  public Setup cached() {
+    return set("/cache/enabled", true);
+  }
+
+  public Setup env(String name, String value) {
+    environment.put(name, value);
+    return this;
+  }
+
+  /** Adds JVM flags. */
+  public Setup jvm(String... flags) {
+    jvmFlags.addAll(List.of(flags));
+    return this;
+  }
+
+  /** Drops the default JVM flags, which trade peak speed for a quick start in a 256 MB heap. */
+  public Setup fullSpeed() {
+    quickStart = List.of();
+    return this;
+  }
+
+  /** Words to put before {@code java}, such as {@code taskset -c 0}. */
+  public Setup prefix(String... words) {
+    prefix.addAll(List.of(words));
+    return this;
+  }
+
+  /** Words to put after {@code run -conf FILE}. */
+  public Setup arguments(String... words) {
+    arguments.addAll(List.of(words));
+    return this;
+  }
+
+  public ObjectNode config() {
+    return config;
+  }
+
+  public int port() {
+    return config.at("/server/port").intValue();
+  }
+
+  /** The process's working directory. */
+  public Path folder() {
+    return folder;
+  }
+
+  /** Writes the configuration as it stands. */
+  public Path file() {
+    return Unchecked.get(
+        () -> Files.writeString(folder.resolve("rowgate.json"), config.toPrettyString()));
+  }
+
+  /** Starts the gateway and waits until it is ready. */
+  public Gateway start() {
+    return launch().awaitReady();
+  }
+
+  /** Starts the gateway without waiting: to start several at once, or to see a start fail. */
+  public Gateway launch() {
+    return new Gateway(this);
+  }
+
+  /** Runs the jar with exactly these arguments. */
+  public Child command(String... words) {
+    return java(List.of(words));
+  }
+
+  Child run() {
+    var words = new ArrayList<>(List.of("run", "-conf", file().toString()));
+    words.addAll(arguments);
+    return java(words);
+  }
+
+  private Child java(List<String> words) {
+    var command = new ArrayList<>(prefix);
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    // A killed process leaves its unpacked native libraries behind.
+    command.add("-Djava.io.tmpdir=" + folder);
+    command.addAll(quickStart);
+    command.addAll(jvmFlags);
+    command.addAll(List.of("-jar", jar().toString()));
+    command.addAll(words);
+    return Child.start(command, environment, folder);
+  }
+}
