@@ -1,0 +1,42 @@
+package io.rowgate.codecs;
+
+/** The fixed limits of the row API. */
+public final class Limits {
+  public static final int BODY_BYTES = 1024 * 1024;
+  public static final int REQUEST_LINE_BYTES = 4095;
+  public static final int REPLY_BYTES = 16 * 1024 * 1024;
+
+  /** The most rows, keys or operations in one request, and the most items in any of its lists. */
+  public static final int ITEMS = 1000;
+
+  /** The most names in {@code columns}, {@code values} or {@code set}: no table is wider. */
+  public static final int COLUMNS = 4096;
+
+  /** The most conditions in {@code where} or {@code if}, and the most {@code order_by} terms. */
+  public static final int TERMS = 32;
+
+  public static final int DEFAULT_PAGE_ROWS = 100;
+
+  /** A page of a query ends early once its rows have reached this size. */
+  public static final int PAGE_BYTES = 4 * 1024 * 1024;
+
+  public static final int QUERY_MILLIS = 2000;
+
+  private Limits() {}
+
+  public static RowgateException replyTooLarge() {
+    return ErrorCode.REPLY_TOO_LARGE.because(
+        "The rows are over the limit of " + REPLY_BYTES + " bytes; ask for fewer rows or columns");
+  }
+
+  public static RowgateException bodyTooLarge() {
+    return ErrorCode.BODY_TOO_LARGE.because(
+        "The body is over the limit of " + BODY_BYTES + " bytes");
+  }
+
+  public static void check(String field, int size, int limit) {
+    if (size > limit) {
+      throw ErrorCode.LIMIT_EXCEEDED.because("'" + field + "' takes at most " + limit + " items");
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package io.rowgate.codecs;
+
+import java.util.List;
+
+/** The row operations, with their names over HTTP and on the event bus. */
+public enum Operation {
+  SELECT("select", "table columns where fresh"),
+  SELECT_MANY("select-many", "table columns column values fresh"),
+  QUERY("query", "table columns where order_by limit cursor fresh"),
+  INSERT("insert", "table values returning"),
+  UPSERT("upsert", "table values returning"),
+  UPDATE("update", "table set increment where if returning"),
+  DELETE("delete", "table where if returning"),
+  BATCH("batch", "operations");
+
+  private final String wireName;
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+  private final List<String> fields;
+
+  Operation(String wireName, String fields) {
+    this.wireName = wireName;
+    this.fields = List.of((fields + " datasource").split(" ", -1));
+  }
+
+  public String wireName() {
+    return wireName;
+  }
+
+  public String path() {
+    return "/api/v1/" + wireName;
+  }
+
+  /** The event-bus address. */
+  public String address() {
+    return "rowgate." + wireName;
+  }
+
+  /** The fields that its JSON body may have. */
+  public List<String> fields() {
+    return fields;
+  }
+}

@@ -1,0 +1,61 @@
+package io.rowgate.codecs;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Which cells of a row a reply shows, in which order and under which names. */
+public final class Projection {
+  private final List<String> names;
+  private final int[] cells;
+  private final boolean inRowOrder;
+  private final byte[] header;
+
+  public Projection(List<String> names, int[] cells) {
+    this.names = names;
+    this.cells = cells;
+    boolean ordered = true;
+    for (int i = 0; i < cells.length; i++) {
+      ordered &= cells[i] == i;
+    }
+    inRowOrder = ordered;
+    header = new JsonOut(64).ascii("\"columns\":").value(names).toBytes();
+  }
+
+  public List<String> names() {
+    return names;
+  }
+
+  /** An upper bound on the JSON of one projected row. Repeated columns count each time. */
+  public long bytesOf(Row row) {
+    long bytes = 2;
+    for (int cell : cells) {
+      bytes += row.cellBytes(cell) + 1;
+    }
+    return bytes;
+  }
+
+  void writeHeader(JsonOut out) {
+    out.raw(header);
+  }
+
+  void write(Row row, JsonOut out) {
+    out.raw('[');
+    if (inRowOrder && cells.length == row.width()) {
+      row.writeAll(out);
+    } else {
+      for (int i = 0; i < cells.length; i++) {
+        row.writeCell(cells[i], i == 0 ? out : out.raw(','));
+      }
+    }
+    out.raw(']');
+  }
+
+  List<@Nullable Object> values(Row row) {
+    List<@Nullable Object> values = new ArrayList<>(cells.length);
+    for (int cell : cells) {
+      values.add(row.value(cell));
+    }
+    return values;
+  }
+}

@@ -1,0 +1,153 @@
+package io.rowgate.codecs;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row operation as its caller wrote it, not yet checked against a schema. A value is null, a
+ * {@code Boolean}, a {@code Number}, a {@code String}, a {@code byte[]}, or JSON. An empty list of
+ * columns means all, and a null datasource lets the table route itself.
+ */
+public sealed interface Request {
+  @Nullable String datasource();
+
+  Operation operation();
+
+  /** One column of a key, with its value. */
+  record KeyPart(String column, @Nullable Object value) {}
+
+  /** A test of one column. {@code in} takes a list, and the null tests take no value. */
+  record Condition(String column, Operator op, @Nullable Object value) {}
+
+  record Order(String column, boolean desc) {}
+
+  record Select(
+      @Nullable String datasource,
+      String table,
+      List<String> columns,
+      List<KeyPart> where,
+      boolean fresh)
+      implements Request {
+    public static Select of(String table, String column, Object value) {
+      return new Select(null, table, List.of(), List.of(new KeyPart(column, value)), false);
+    }
+
+    @Override
+    public Operation operation() {
+      return Operation.SELECT;
+    }
+  }
+
+  record SelectMany(
+      @Nullable String datasource,
+      String table,
+      List<String> columns,
+      String column,
+      List<? extends @Nullable Object> values,
+      boolean fresh)
+      implements Request {
+    @Override
+    public Operation operation() {
+      return Operation.SELECT_MANY;
+    }
+  }
+
+  record Query(
+      @Nullable String datasource,
+      String table,
+      List<String> columns,
+      List<Condition> where,
+      List<Order> orderBy,
+      int limit,
+      @Nullable String cursor)
+      implements Request {
+    @Override
+    public Operation operation() {
+      return Operation.QUERY;
+    }
+  }
+
+  /** A request that changes at most one row, and so may be part of a {@link Batch}. */
+  sealed interface Write extends Request {
+    String table();
+
+    boolean returning();
+  }
+
+  record Insert(
+      @Nullable String datasource,
+      String table,
+      Map<String, ? extends @Nullable Object> values,
+      boolean returning)
+      implements Write {
+    public static Insert of(String table, Map<String, ? extends @Nullable Object> values) {
+      return new Insert(null, table, values, false);
+    }
+
+    @Override
+    public Operation operation() {
+      return Operation.INSERT;
+    }
+  }
+
+  record Upsert(
+      @Nullable String datasource,
+      String table,
+      Map<String, ? extends @Nullable Object> values,
+      boolean returning)
+      implements Write {
+    @Override
+    public Operation operation() {
+      return Operation.UPSERT;
+    }
+  }
+
+  /**
+   * @param conditions the {@code if} of the JSON form
+   */
+  record Update(
+      @Nullable String datasource,
+      String table,
+      Map<String, ? extends @Nullable Object> set,
+      Map<String, ? extends @Nullable Object> increment,
+      List<KeyPart> where,
+      List<Condition> conditions,
+      boolean returning)
+      implements Write {
+    public static Update of(
+        String table, Map<String, ? extends @Nullable Object> set, String column, Object value) {
+      return new Update(
+          null, table, set, Map.of(), List.of(new KeyPart(column, value)), List.of(), false);
+    }
+
+    @Override
+    public Operation operation() {
+      return Operation.UPDATE;
+    }
+  }
+
+  record Delete(
+      @Nullable String datasource,
+      String table,
+      List<KeyPart> where,
+      List<Condition> conditions,
+      boolean returning)
+      implements Write {
+    public static Delete of(String table, String column, Object value) {
+      return new Delete(null, table, List.of(new KeyPart(column, value)), List.of(), false);
+    }
+
+    @Override
+    public Operation operation() {
+      return Operation.DELETE;
+    }
+  }
+
+  record Batch(@Nullable String datasource, List<? extends Write> operations) implements Request {
+    @Override
+    public Operation operation() {
+      return Operation.BATCH;
+    }
+  }
+}

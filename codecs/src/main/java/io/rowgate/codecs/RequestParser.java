@@ -1,0 +1,242 @@
+package io.rowgate.codecs;
+
+import static io.rowgate.codecs.ErrorCode.BAD_JSON;
+import static io.rowgate.codecs.ErrorCode.BAD_REQUEST;
+import static io.rowgate.codecs.FieldReader.admit;
+import static io.rowgate.codecs.FieldReader.required;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.rowgate.codecs.Request.Condition;
+import io.rowgate.codecs.Request.KeyPart;
+import io.rowgate.codecs.Request.Order;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a JSON body into a {@link Request} in one streaming pass. */
+public final class RequestParser {
+  private static final List<String> KEY_PART = List.of("column", "value");
+  private static final List<String> CONDITION = List.of("column", "op", "value");
+  private static final List<String> ORDER = List.of("column", "desc");
+  private static final List<Operation> WRITES =
+      List.of(Operation.INSERT, Operation.UPSERT, Operation.UPDATE, Operation.DELETE);
+
+  /** An operation of a batch may name its {@code op} last, so it is read before it is checked. */
+  private static final List<String> BATCHED =
+      List.of(
+          "op", "table", "values", "set", "increment", "where", "if", "returning", "datasource");
+
+  private final FieldReader in;
+  private int seen;
+  private @Nullable String op;
+  private @Nullable String datasource;
+  private @Nullable String table;
+  private @Nullable String column;
+  private @Nullable String cursor;
+  private @Nullable List<KeyPart> key;
+  private @Nullable List<@Nullable Object> keyValues;
+  private @Nullable Map<String, @Nullable Object> values;
+  private @Nullable List<Request.Write> operations;
+  private Map<String, @Nullable Object> set = Map.of();
+  private Map<String, @Nullable Object> increment = Map.of();
+  private List<String> columns = List.of();
+  private List<Condition> conditions = List.of();
+  private List<Order> orderBy = List.of();
+  private int limit = Limits.DEFAULT_PAGE_ROWS;
+  private boolean fresh;
+  private boolean returning;
+
+  private RequestParser(FieldReader in) {
+    this.in = in;
+  }
+
+  /**
+   * @throws RowgateException if the body is not this operation's JSON
+   */
+  public static Request parse(Operation operation, byte[] body, int length) {
+    try (JsonParser json = JsonIn.FACTORY.createParser(body, 0, length)) {
+      if (json.nextToken() != JsonToken.START_OBJECT) {
+        throw BAD_JSON.because("The body must be a JSON object");
+      }
+      RequestParser parser = new RequestParser(new FieldReader(json));
+      parser.readMembers(operation, operation.fields(), operation.wireName());
+      if (json.nextToken() != null) {
+        throw BAD_JSON.because("The body goes on after its JSON object");
+      }
+      return parser.build(operation);
+    } catch (IOException e) {
+      throw BAD_JSON.because("The body is not JSON: " + Text.oneLine(JsonIn.describe(e), 300));
+    } catch (NumberFormatException e) {
+      throw BAD_JSON.because("The body has a number whose exponent is too large");
+    }
+  }
+
+  public static Request parse(Operation operation, JsonObject body) {
+    JsonOut json = new JsonOut().value(body);
+    if (json.size() > Limits.BODY_BYTES) {
+      throw Limits.bodyTooLarge();
+    }
+    return parse(operation, json.array(), json.size());
+  }
+
+  private void readMembers(Operation operation, List<String> known, String owner)
+      throws IOException {
+    for (String name; (name = in.nextMember()) != null; ) {
+      seen = admit(name, known, seen, owner);
+      if (!in.at(JsonToken.VALUE_NULL)) {
+        readMember(operation, name);
+      }
+    }
+  }
+
+  private void readMember(Operation operation, String name) throws IOException {
+    switch (name) {
+      case "table" -> table = in.string(name);
+      case "where" -> {
+        if (operation == Operation.QUERY) {
+          conditions = in.oneOrMore(name, this::condition);
+        } else {
+          key = in.oneOrMore(name, this::keyPart);
+        }
+      }
+      case "values" -> {
+        if (operation == Operation.SELECT_MANY) {
+          keyValues = in.<@Nullable Object>list(name, Limits.ITEMS, in::value);
+        } else {
+          values = in.columnValues(name);
+        }
+      }
+      case "columns" -> columns = in.list(name, Limits.COLUMNS, () -> in.string("columns[]"));
+      case "datasource" -> datasource = in.string(name);
+      case "set" -> set = in.columnValues(name);
+      case "increment" -> increment = in.columnValues(name);
+      case "if" -> conditions = in.oneOrMore(name, this::condition);
+      case "returning" -> returning = in.flag(name);
+      case "fresh" -> fresh = in.flag(name);
+      case "column" -> column = in.string(name);
+      case "order_by" -> orderBy = in.oneOrMore(name, this::order);
+      case "limit" -> limit = in.count(name);
+      case "cursor" -> cursor = in.string(name);
+      case "op" -> op = in.string(name);
+      case "operations" -> operations = batchedOperations();
+      default -> throw new IllegalStateException(name);
+    }
+  }
+
+  private Request build(Operation operation) {
+    if (operation == Operation.BATCH) {
+      return new Request.Batch(datasource, required(operations, "operations"));
+    }
+    String name = required(table, "table");
+    return switch (operation) {
+      case SELECT -> new Request.Select(datasource, name, columns, required(key, "where"), fresh);
+      case SELECT_MANY ->
+          new Request.SelectMany(
+              datasource,
+              name,
+              columns,
+              required(column, "column"),
+              required(keyValues, "values"),
+              fresh);
+      case QUERY ->
+          new Request.Query(datasource, name, columns, conditions, orderBy, limit, cursor);
+      case INSERT -> new Request.Insert(datasource, name, required(values, "values"), returning);
+      case UPSERT -> new Request.Upsert(datasource, name, required(values, "values"), returning);
+      case UPDATE ->
+          new Request.Update(
+              datasource, name, set, increment, required(key, "where"), conditions, returning);
+      default ->
+          new Request.Delete(datasource, name, required(key, "where"), conditions, returning);
+    };
+  }
+
+  private List<Request.Write> batchedOperations() throws IOException {
+    int[] index = {0};
+    return in.list(
+        "operations",
+        Limits.ITEMS,
+        () -> {
+          try {
+            Request.Write write = new RequestParser(in).batchedOperation();
+            index[0]++;
+            return write;
+          } catch (RowgateException e) {
+            throw e.atIndex(index[0]);
+          }
+        });
+  }
+
+  private Request.Write batchedOperation() throws IOException {
+    in.expectObject("An operation");
+    readMembers(Operation.BATCH, BATCHED, "an operation");
+    String name = required(op, "op");
+    for (Operation operation : WRITES) {
+      if (operation.wireName().equals(name)) {
+        for (int field = 1; field < BATCHED.size(); field++) {
+          if ((seen & (1 << field)) != 0) {
+            admit(BATCHED.get(field), operation.fields(), 0, name);
+          }
+        }
+        return (Request.Write) build(operation);
+      }
+    }
+    throw BAD_REQUEST.because(
+        "Unknown op " + Text.quote(name) + "; a batch takes insert, upsert, update and delete");
+  }
+
+  private KeyPart keyPart() throws IOException {
+    in.expectObject("A part of 'where'");
+    String name = null;
+    Object value = null;
+    int given = 0;
+    for (String member; (member = in.nextMember()) != null; ) {
+      given = admit(member, KEY_PART, given, "'where'");
+      if (member.equals("column")) {
+        name = in.string("where.column");
+      } else {
+        value = in.value();
+      }
+    }
+    return new KeyPart(required(name, "where.column"), value);
+  }
+
+  private Condition condition() throws IOException {
+    in.expectObject("A condition");
+    String name = null;
+    Operator operator = Operator.EQUAL;
+    Object value = null;
+    int given = 0;
+    for (String member; (member = in.nextMember()) != null; ) {
+      given = admit(member, CONDITION, given, "a condition");
+      switch (member) {
+        case "column" -> name = in.string(member);
+        case "op" -> operator = Operator.named(in.string(member));
+        default ->
+            value =
+                in.at(JsonToken.START_ARRAY)
+                    ? in.<@Nullable Object>list(member, Limits.ITEMS, in::value)
+                    : in.value();
+      }
+    }
+    return new Condition(required(name, "column"), operator, value);
+  }
+
+  private Order order() throws IOException {
+    in.expectObject("A term of 'order_by'");
+    String name = null;
+    boolean desc = false;
+    int given = 0;
+    for (String member; (member = in.nextMember()) != null; ) {
+      given = admit(member, ORDER, given, "'order_by'");
+      if (member.equals("column")) {
+        name = in.string("order_by.column");
+      } else {
+        desc = in.flag(member);
+      }
+    }
+    return new Order(required(name, "order_by.column"), desc);
+  }
+}

@@ -1,0 +1,106 @@
+package io.rowgate.codecs;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable row, held as the JSON of its cells so that a reply only copies bytes. */
+public final class Row {
+  private final byte[] cells;
+  private final int[] ends;
+
+  private Row(byte[] cells, int[] ends) {
+    this.cells = cells;
+    this.ends = ends;
+  }
+
+  public int width() {
+    return ends.length;
+  }
+
+  /** The length of the row's JSON. */
+  public int bytes() {
+    return cells.length;
+  }
+
+  public boolean isNull(int cell) {
+    return cells[start(cell)] == 'n';
+  }
+
+  /** The cell as {@link JsonIn} reads it; a blob is its base64 text. */
+  public @Nullable Object value(int cell) {
+    int start = start(cell);
+    int end = ends[cell];
+    // Small natural numbers are most keys, and need no parser.
+    long number = 0;
+    int at = start;
+    while (at < end && at - start < 18 && cells[at] >= '0' && cells[at] <= '9') {
+      number = number * 10 + (cells[at++] - '0');
+    }
+    return at == end ? (Object) number : JsonIn.read(cells, start, end - start);
+  }
+
+  public void writeCell(int cell, JsonOut out) {
+    int start = start(cell);
+    out.raw(cells, start, ends[cell] - start);
+  }
+
+  int cellBytes(int cell) {
+    return ends[cell] - start(cell);
+  }
+
+  void writeAll(JsonOut out) {
+    out.raw(cells);
+  }
+
+  private int start(int cell) {
+    return cell == 0 ? 0 : ends[cell - 1] + 1;
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Row row && Arrays.equals(cells, row.cells);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(cells);
+  }
+
+  @Override
+  public String toString() {
+    return new JsonOut().raw('[').raw(cells).raw(']').toString();
+  }
+
+  /** Builds rows one after another, reusing its buffers. */
+  public static final class Builder {
+    private final JsonOut out = new JsonOut(1024);
+    private int[] ends = new int[16];
+    private int width;
+
+    /** Starts the next cell; write exactly one value to the result. */
+    public JsonOut cell() {
+      if (width == ends.length) {
+        ends = Arrays.copyOf(ends, width * 2);
+      }
+      if (width > 0) {
+        ends[width - 1] = out.size();
+        out.raw(',');
+      }
+      width++;
+      return out;
+    }
+
+    public Row build() {
+      ends[width - 1] = out.size();
+      Row row = new Row(out.toBytes(), Arrays.copyOf(ends, width));
+      reset();
+      return row;
+    }
+
+    /** Forgets a row that was left half-built. */
+    public void reset() {
+      width = 0;
+      out.reset();
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.rowgate.codecs;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code columns} and {@code rows} of a reply. */
+public final class Rows {
+  private final Projection projection;
+  private final List<Row> rows;
+
+  /**
+   * @throws RowgateException if the reply would pass {@link Limits#REPLY_BYTES}
+   */
+  public Rows(Projection projection, List<Row> rows) {
+    this.projection = projection;
+    this.rows = rows;
+    if (bytes() > Limits.REPLY_BYTES) {
+      throw Limits.replyTooLarge();
+    }
+  }
+
+  public List<String> columns() {
+    return projection.names();
+  }
+
+  public int count() {
+    return rows.size();
+  }
+
+  /** About how long the rows' JSON is. */
+  public long bytes() {
+    long bytes = 0;
+    for (Row row : rows) {
+      bytes += projection.bytesOf(row);
+    }
+    return bytes;
+  }
+
+  /** The rows as in the JSON reply: exact numbers, strings, and blobs as base64 text. */
+  public List<List<@Nullable Object>> values() {
+    return rows.stream().map(projection::values).toList();
+  }
+
+  void writeMembers(JsonOut out) {
+    projection.writeHeader(out);
+    out.ascii(",\"rows\":[");
+    for (int i = 0; i < rows.size(); i++) {
+      projection.write(rows.get(i), i == 0 ? out : out.raw(','));
+    }
+    out.raw(']');
+  }
+}

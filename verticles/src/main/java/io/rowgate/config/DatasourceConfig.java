@@ -1,0 +1,66 @@
+package io.rowgate.config;
+
+import io.rowgate.codecs.Text;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/**
+ * One entry of {@code datasources}.
+ *
+ * @param tables the tables to expose; empty for all
+ */
+public record DatasourceConfig(
+    String name,
+    String type,
+    boolean isDefault,
+    int poolSize,
+    boolean readOnly,
+    Set<String> tables,
+    boolean soleWriter,
+    FeedConfig feed,
+    EngineSettings engine) {
+
+  private record NoEngine() implements EngineSettings {}
+
+  static DatasourceConfig read(
+      Section section, Map<String, Function<Section, EngineSettings>> engines) {
+    String name = section.requiredString("name");
+    if (!name.matches("[^\\p{Cntrl}.*]{0,64}")) {
+      section.problem("name", "must be at most 64 characters, without '.' or '*'");
+    }
+    String type = section.requiredString("type");
+    return new DatasourceConfig(
+        name,
+        type,
+        section.flag("default", false),
+        section.integer("pool_size", 8, 1, 256),
+        section.flag("read_only", false),
+        Set.copyOf(section.strings("tables")),
+        section.flag("sole_writer", false),
+        section.section("feed", FeedConfig::read),
+        readEngine(section, type, engines));
+  }
+
+  private static EngineSettings readEngine(
+      Section section, String type, Map<String, Function<Section, EngineSettings>> engines) {
+    Function<Section, EngineSettings> reader = engines.get(type);
+    if (reader != null) {
+      return section.section(type, reader);
+    }
+    if (!type.isEmpty()) {
+      section.problem(
+          "type",
+          Text.quote(type) + " is not one of " + Text.quoteAll(new TreeSet<>(engines.keySet())));
+    }
+    // The type is the problem, so the section that it was meant to name is not another.
+    engines.keySet().forEach(section::raw);
+    section.raw(type);
+    return new NoEngine();
+  }
+
+  public boolean exposes(String table) {
+    return tables.isEmpty() || tables.contains(table);
+  }
+}

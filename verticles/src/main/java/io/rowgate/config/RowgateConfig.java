@@ -1,0 +1,67 @@
+package io.rowgate.config;
+
+import io.rowgate.codecs.Text;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** The whole configuration, checked. */
+public record RowgateConfig(
+    ServerConfig server,
+    CacheConfig cache,
+    AuthConfig auth,
+    List<DatasourceConfig> datasources,
+    List<VerticleConfig> verticles) {
+
+  /**
+   * @param engines how each type of datasource reads its own section
+   * @throws ConfigException with every problem that the configuration has
+   */
+  public static RowgateConfig read(
+      Map<?, ?> json,
+      Environment environment,
+      Map<String, Function<Section, EngineSettings>> engines) {
+    return Section.read(
+        json,
+        environment,
+        root -> {
+          RowgateConfig config =
+              new RowgateConfig(
+                  root.section("server", ServerConfig::read),
+                  root.section("cache", CacheConfig::read),
+                  root.section("auth", AuthConfig::read),
+                  root.sections("datasources", entry -> DatasourceConfig.read(entry, engines)),
+                  root.sections("verticles", VerticleConfig::read));
+          config.checkDatasources(root);
+          config.checkExposure(root);
+          return config;
+        });
+  }
+
+  private void checkDatasources(Section root) {
+    if (datasources.isEmpty()) {
+      root.problem("datasources", "needs at least one datasource");
+    }
+    Set<String> names = new HashSet<>();
+    for (DatasourceConfig datasource : datasources) {
+      if (!names.add(datasource.name()) && !datasource.name().isEmpty()) {
+        root.problem("datasources", "the name " + Text.quote(datasource.name()) + " is used twice");
+      }
+    }
+    if (datasources.stream().filter(DatasourceConfig::isDefault).count() > 1) {
+      root.problem("datasources", "at most one may be the default");
+    }
+  }
+
+  private void checkExposure(Section root) {
+    if (!auth.permitsExposure() && !ServerConfig.isLoopback(server.host())) {
+      root.problem(
+          "server.host",
+          Text.quote(server.host())
+              + " is not a loopback address; give credentials in 'auth',"
+              + " or set auth.allow_anonymous to serve everyone who can connect");
+    }
+  }
+}

@@ -1,0 +1,212 @@
+package io.rowgate.plan;
+
+import static io.rowgate.codecs.ErrorCode.BAD_REQUEST;
+import static io.rowgate.codecs.Text.quote;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Limits;
+import io.rowgate.codecs.Request;
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.codecs.Text;
+import io.rowgate.plan.Plan.Action;
+import io.rowgate.plan.Plan.Assignment;
+import io.rowgate.plan.Plan.Filter;
+import io.rowgate.plan.Plan.Target;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Column.Trait;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.ValueType;
+import io.rowgate.schema.Values;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Validates writes and batches of them. */
+final class WritePlanner {
+  private static final Comparator<Assignment> COLUMN_ORDER =
+      Comparator.comparingInt(assignment -> assignment.column().index());
+
+  private final TableView view;
+  private final List<Assignment> assignments = new ArrayList<>();
+
+  private WritePlanner(TableView view) {
+    this.view = view;
+  }
+
+  static Plan.Write plan(Request.Write request, TableView view) {
+    view.requireWrite();
+    if (request.returning()) {
+      view.requireRead();
+    }
+    return new WritePlanner(view).write(request);
+  }
+
+  static Plan.Batch plan(Request.Batch batch, Catalog catalog, Caller caller) {
+    Limits.check("operations", batch.operations().size(), Limits.ITEMS);
+    if (batch.operations().isEmpty()) {
+      throw BAD_REQUEST.because("'operations' is empty");
+    }
+    List<Plan.Write> writes = new ArrayList<>(batch.operations().size());
+    String datasource = batch.datasource();
+    for (Request.Write operation : batch.operations()) {
+      try {
+        String named = operation.datasource() != null ? operation.datasource() : batch.datasource();
+        TableView view = catalog.route(named, operation.table(), caller);
+        if (datasource == null || datasource.isEmpty()) {
+          datasource = view.datasource();
+        }
+        checkBatchable(view, datasource);
+        writes.add(plan(operation, view));
+      } catch (RowgateException e) {
+        throw e.atIndex(writes.size());
+      }
+    }
+    return new Plan.Batch(writes);
+  }
+
+  private static void checkBatchable(TableView view, String datasource) {
+    if (!view.datasource().equals(datasource)) {
+      throw BAD_REQUEST.because(
+          "A batch stays in one datasource, but this one has "
+              + Text.quoteAll(List.of(datasource, view.datasource())));
+    }
+    if (!view.table().isTransactional()) {
+      throw ErrorCode.NO_TRANSACTIONS.because(
+          "Table " + quote(view.name()) + " has no transactions, so a batch could not be undone");
+    }
+  }
+
+  private Plan.Write write(Request.Write request) {
+    if (request instanceof Request.Update update) {
+      update.set().forEach(this::assign);
+      update.increment().forEach(this::add);
+      if (assignments.isEmpty()) {
+        throw BAD_REQUEST.because("An update needs a column in 'set' or 'increment'");
+      }
+      Target target = Clauses.target(view, update.where());
+      return finish(Action.UPDATE, target, conditions(update.conditions()), request);
+    }
+    if (request instanceof Request.Delete delete) {
+      Target target = Clauses.target(view, delete.where());
+      return finish(Action.DELETE, target, conditions(delete.conditions()), request);
+    }
+    if (request instanceof Request.Insert insert) {
+      assignNewRow(insert.values());
+      return finish(Action.INSERT, null, List.of(), request);
+    }
+    assignNewRow(((Request.Upsert) request).values());
+    return finish(Action.UPSERT, primaryKeyGiven(), List.of(), request);
+  }
+
+  private Plan.Write finish(
+      Action action, @Nullable Target target, List<Filter> conditions, Request.Write request) {
+    assignments.sort(COLUMN_ORDER);
+    return new Plan.Write(view, action, target, assignments, conditions, request.returning());
+  }
+
+  private List<Filter> conditions(List<Request.Condition> conditions) {
+    if (!conditions.isEmpty()) {
+      view.requireRead();
+    }
+    return Clauses.filters(view, conditions);
+  }
+
+  private void assignNewRow(Map<String, ? extends @Nullable Object> values) {
+    values.forEach(
+        (name, value) -> {
+          // NULL asks for the next id, as leaving the column out does.
+          if (value != null || !view.column(name).is(Trait.AUTO_INCREMENT)) {
+            assign(name, value);
+          }
+        });
+    for (RowRule rule : view.rules()) {
+      if (assigned(rule.column()) == null) {
+        assignments.add(new Assignment(rule.column(), rule.value(), false));
+      }
+    }
+    for (Key key : view.keys()) {
+      for (Column column : key.columns()) {
+        if (column.is(Trait.REQUIRED) && assigned(column) == null) {
+          throw notNull(column);
+        }
+      }
+    }
+  }
+
+  private void assign(String name, @Nullable Object value) {
+    Column column = writable(name);
+    if (value == null && (!column.is(Trait.NULLABLE) || column.is(Trait.REQUIRED))) {
+      throw notNull(column);
+    }
+    for (RowRule rule : view.rules()) {
+      if (rule.column().equals(column)
+          && (value == null || !rule.value().equals(Values.forKey(column, value)))) {
+        throw outsideRule(column);
+      }
+    }
+    assignments.add(
+        new Assignment(column, value == null ? null : Values.forColumn(column, value), false));
+  }
+
+  private void add(String name, @Nullable Object amount) {
+    view.requireRead();
+    Column column = writable(name);
+    if (assigned(column) != null) {
+      throw BAD_REQUEST.because(quote(name) + " is in both 'set' and 'increment'");
+    }
+    if (view.rules().stream().anyMatch(rule -> rule.column().equals(column))) {
+      throw outsideRule(column);
+    }
+    Object checked =
+        amount == null || amount instanceof Boolean || column.type() == ValueType.JSON
+            ? null
+            : Values.forColumn(column, amount);
+    if (!(checked instanceof Number)) {
+      throw ErrorCode.WRONG_TYPE.because(
+          "'increment' adds a number to a numeric column, and cannot do so for " + quote(name));
+    }
+    assignments.add(new Assignment(column, checked, true));
+  }
+
+  private Target primaryKeyGiven() {
+    if (view.keys().isEmpty() || !view.keys().get(0).primary()) {
+      throw ErrorCode.NOT_A_KEY.because(
+          "An upsert needs a primary key, and table " + quote(view.name()) + " has none");
+    }
+    Key key = view.keys().get(0);
+    List<Object> parts = new ArrayList<>();
+    for (Column column : key.columns()) {
+      Assignment given = assigned(column);
+      if (given == null || given.value() == null) {
+        throw ErrorCode.NOT_A_KEY.because(
+            "An upsert needs the whole primary key in 'values': " + Text.quoteAll(key.names()));
+      }
+      parts.add(Values.canonical(given.value()));
+    }
+    return new Target(key, key.valueOf(parts));
+  }
+
+  private Column writable(String name) {
+    Column column = view.column(name);
+    if (column.is(Trait.GENERATED)) {
+      throw ErrorCode.GENERATED_COLUMN.because(
+          "Column " + quote(name) + " is generated and cannot be written");
+    }
+    return column;
+  }
+
+  private @Nullable Assignment assigned(Column column) {
+    return Assignment.to(column, assignments);
+  }
+
+  private static RowgateException notNull(Column column) {
+    return ErrorCode.NOT_NULL.because("Column " + quote(column.name()) + " cannot be null");
+  }
+
+  private static RowgateException outsideRule(Column column) {
+    return ErrorCode.FORBIDDEN.because(
+        "This caller may not give " + quote(column.name()) + " another value than its own");
+  }
+}

@@ -1,0 +1,33 @@
+package io.rowgate.schema;
+
+import java.util.Set;
+
+/**
+ * A column that the datasource's user may select.
+ *
+ * @param index its cell in a {@link io.rowgate.codecs.Row} of the table
+ */
+public record Column(
+    String name, int index, ValueType type, Set<Trait> traits, EngineDetail detail) {
+
+  public enum Trait {
+    NULLABLE,
+    /** The database computes it, so it cannot be written. */
+    GENERATED,
+    AUTO_INCREMENT,
+    /** A key column that the database would leave NULL unless it is given a value. */
+    REQUIRED,
+    /** Takes {@code true} and {@code false}. */
+    BOOLEAN,
+    /** A 32-bit float. */
+    SINGLE_PRECISION,
+    /** An integer that may pass the range of a long. */
+    UNSIGNED,
+    /** An integer that equals no other integer, so a request spells it as the row holds it. */
+    EXACT
+  }
+
+  public boolean is(Trait trait) {
+    return traits.contains(trait);
+  }
+}

@@ -1,0 +1,73 @@
+package io.rowgate.schema;
+
+import io.rowgate.codecs.Row;
+import io.rowgate.codecs.RowgateException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A primary or unique key. Its value is the {@linkplain Values#forKey canonical value} of its one
+ * column, or a list of them in the key's order; equal values find the same row.
+ *
+ * @param collations for each column, the collation under which it is unique; empty for its own
+ */
+public record Key(List<Column> columns, boolean primary, List<String> collations) {
+
+  public List<String> names() {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  public boolean isComposite() {
+    return columns.size() > 1;
+  }
+
+  /** Whether a row can be found by no spelling but the one that it holds. */
+  public boolean isExact() {
+    for (Column column : columns) {
+      if (!column.is(Column.Trait.EXACT)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether every row has a value for this key. */
+  public boolean isTotal() {
+    return columns.stream().noneMatch(column -> column.is(Column.Trait.NULLABLE));
+  }
+
+  public Object valueOf(List<Object> parts) {
+    return isComposite() ? parts : parts.get(0);
+  }
+
+  public List<?> parts(Object value) {
+    return isComposite() ? (List<?>) value : List.of(value);
+  }
+
+  /** The value that the row holds; null if a part is NULL or is not of its column's type. */
+  public @Nullable Object valueIn(Row row) {
+    if (!isComposite()) {
+      return stored(columns.get(0), row);
+    }
+    List<Object> parts = new ArrayList<>(columns.size());
+    for (Column column : columns) {
+      Object part = stored(column, row);
+      if (part == null) {
+        return null;
+      }
+      parts.add(part);
+    }
+    return parts;
+  }
+
+  /** The canonical value of one cell; null if it is NULL or is not of its column's type. */
+  public static @Nullable Object stored(Column column, Row row) {
+    Object cell = row.value(column.index());
+    try {
+      return cell == null ? null : Values.forKey(column, cell);
+    } catch (RowgateException notOfItsType) {
+      return null;
+    }
+  }
+}

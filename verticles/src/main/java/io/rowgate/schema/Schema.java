@@ -1,0 +1,66 @@
+package io.rowgate.schema;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The tables of one database at one moment, exposed or not. Immutable. */
+public final class Schema {
+  private final Map<String, Table> tables;
+  private final SideEffects sideEffects;
+
+  public Schema(Collection<Table> tables, SideEffects sideEffects) {
+    Map<String, Table> sorted = new TreeMap<>();
+    tables.forEach(table -> sorted.put(table.name(), table));
+    this.tables = Collections.unmodifiableMap(new LinkedHashMap<>(sorted));
+    this.sideEffects = sideEffects;
+  }
+
+  /** In the order of their names. */
+  public Collection<Table> tables() {
+    return tables.values();
+  }
+
+  public Set<String> tableNames() {
+    return tables.keySet();
+  }
+
+  public @Nullable Table table(String name) {
+    return tables.get(name);
+  }
+
+  public SideEffects sideEffects() {
+    return sideEffects;
+  }
+
+  /** The tables that were added, dropped or changed since {@code earlier}. */
+  public Set<String> changedSince(Schema earlier) {
+    Set<String> changed = new TreeSet<>(earlier.tables.keySet());
+    changed.addAll(tables.keySet());
+    changed.removeIf(
+        name -> {
+          Table before = earlier.table(name);
+          Table now = table(name);
+          return before != null && now != null && now.hasShapeOf(before);
+        });
+    return changed;
+  }
+
+  /** This schema with {@code earlier}'s instance of each unchanged table; itself if all are. */
+  public Schema succeeding(Schema earlier) {
+    Set<String> changed = changedSince(earlier);
+    if (changed.isEmpty() && sideEffects.isSameAs(earlier.sideEffects)) {
+      return earlier;
+    }
+    return new Schema(
+        tables().stream()
+            .map(t -> changed.contains(t.name()) ? t : earlier.tables.getOrDefault(t.name(), t))
+            .toList(),
+        sideEffects);
+  }
+}

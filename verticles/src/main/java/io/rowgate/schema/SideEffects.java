@@ -1,0 +1,151 @@
+package io.rowgate.schema;
+
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * Which tables a write to one row may change besides that row. It knows tables that are not exposed
+ * too; one in another database has a {@linkplain #foreignName foreign name}.
+ */
+public final class SideEffects {
+  /** What a foreign key does to child rows when their parent is deleted or its key changes. */
+  public enum Action {
+    NONE,
+    UPDATE,
+    DELETE
+  }
+
+  public record ForeignKey(
+      String child,
+      List<String> childColumns,
+      String parent,
+      List<String> parentColumns,
+      Action onDelete,
+      Action onUpdate) {}
+
+  /** Writes to {@code table} run code that may write to {@code targets} in any way. */
+  public record Trigger(String table, Set<String> targets) {}
+
+  /** A change to follow: rows of a table are deleted, or have these columns updated. */
+  private record Step(
+      String table, boolean deletes, Collection<String> columns, boolean anyColumn) {}
+
+  private final Map<String, List<ForeignKey>> byParent;
+  private final Map<String, List<Trigger>> triggers;
+
+  public SideEffects(List<ForeignKey> foreignKeys, List<Trigger> triggers) {
+    byParent = foreignKeys.stream().collect(Collectors.groupingBy(ForeignKey::parent));
+    this.triggers = triggers.stream().collect(Collectors.groupingBy(Trigger::table));
+  }
+
+  public static String foreignName(String database, String table) {
+    return database + '\0' + table;
+  }
+
+  /** The same, for a log that shows the rows that triggers write but not those of cascades. */
+  public SideEffects withoutTriggers() {
+    return new SideEffects(byParent.values().stream().flatMap(List::stream).toList(), List.of());
+  }
+
+  /** Whether a write to this table can have no side effect at all. */
+  public boolean isInert(String table) {
+    return !byParent.containsKey(table) && !hasTriggers(table);
+  }
+
+  public boolean hasTriggers(String table) {
+    return triggers.containsKey(table);
+  }
+
+  public Set<String> ofInsert(String table) {
+    return follow(new Step(table, false, List.of(), false));
+  }
+
+  public Set<String> ofUpdate(String table, Collection<String> columns) {
+    return follow(new Step(table, false, columns, false));
+  }
+
+  public Set<String> ofDelete(String table) {
+    return follow(new Step(table, true, List.of(), false));
+  }
+
+  /** For a change of which nothing is known but its table. */
+  public Set<String> ofAnyWrite(String table) {
+    return follow(new Step(table, true, List.of(), true));
+  }
+
+  private Set<String> follow(Step first) {
+    if (isInert(first.table)) {
+      return Set.of();
+    }
+    Set<String> reached = new TreeSet<>();
+    Set<Step> seen = new HashSet<>();
+    Deque<Step> pending = new ArrayDeque<>(List.of(first));
+    for (Step step; (step = pending.poll()) != null; ) {
+      if (!seen.add(step)) {
+        continue;
+      }
+      for (Trigger trigger : triggers.getOrDefault(step.table, List.of())) {
+        reached.addAll(trigger.targets);
+        trigger.targets.forEach(target -> pending.add(new Step(target, true, List.of(), true)));
+      }
+      for (ForeignKey key : byParent.getOrDefault(step.table, List.of())) {
+        boolean keyChanges =
+            step.anyColumn || !Collections.disjoint(step.columns, key.parentColumns);
+        boolean deletes = step.deletes && key.onDelete == Action.DELETE;
+        boolean updates =
+            (step.deletes && key.onDelete == Action.UPDATE)
+                || (keyChanges && key.onUpdate != Action.NONE);
+        if (deletes || updates) {
+          reached.add(key.child);
+          pending.add(new Step(key.child, deletes, updates ? key.childColumns : List.of(), false));
+        }
+      }
+    }
+    return reached;
+  }
+
+  boolean isSameAs(SideEffects other) {
+    return byParent.equals(other.byParent) && triggers.equals(other.triggers);
+  }
+
+  /**
+   * A trigger whose targets are all the tables that its body mentions. That is more than it writes,
+   * and never less, unless it calls a stored routine.
+   */
+  public static Trigger triggerMentioning(String table, String body, Collection<String> tables) {
+    String text = unquoted(body);
+    return new Trigger(
+        table,
+        tables.stream().filter(name -> mentions(text, unquoted(name))).collect(Collectors.toSet()));
+  }
+
+  private static String unquoted(String sql) {
+    return sql.toLowerCase(Locale.ROOT).replaceAll("[\"'`]+", " ");
+  }
+
+  private static boolean mentions(String text, String name) {
+    for (int at = text.indexOf(name);
+        at >= 0 && at < text.length();
+        at = text.indexOf(name, at + 1)) {
+      if (!isWordAt(text, at - 1) && !isWordAt(text, at + name.length())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isWordAt(String text, int index) {
+    return index >= 0
+        && index < text.length()
+        && (Character.isLetterOrDigit(text.charAt(index)) || text.charAt(index) == '_');
+  }
+}

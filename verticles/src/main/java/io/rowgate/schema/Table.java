@@ -1,0 +1,95 @@
+package io.rowgate.schema;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One shape of a table. A reload keeps the instance of a table that did not change, so two
+ * instances with one name are two shapes, and rows of one must never be read as rows of the other.
+ */
+public final class Table {
+  private final String name;
+  private final List<Column> columns;
+  private final List<Key> keys;
+  private final boolean transactional;
+  private final EngineDetail detail;
+  private final Map<String, Column> byName = new HashMap<>();
+  private final @Nullable Key identity;
+  private final @Nullable Column autoIncrement;
+
+  public Table(
+      String name,
+      List<Column> columns,
+      List<Key> keys,
+      boolean transactional,
+      EngineDetail detail) {
+    this.name = name;
+    this.columns = List.copyOf(columns);
+    this.keys =
+        keys.stream()
+            .sorted(
+                Comparator.comparing((Key key) -> !key.primary())
+                    .thenComparing(key -> key.columns().get(0).index())
+                    .thenComparing(key -> key.columns().size()))
+            .distinct()
+            .toList();
+    this.transactional = transactional;
+    this.detail = detail;
+    columns.forEach(column -> byName.put(column.name(), column));
+    identity =
+        this.keys.stream()
+            .min(Comparator.comparing((Key key) -> !key.primary()).thenComparing(k -> !k.isTotal()))
+            .orElse(null);
+    autoIncrement =
+        columns.stream().filter(c -> c.is(Column.Trait.AUTO_INCREMENT)).findFirst().orElse(null);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public List<Column> columns() {
+    return columns;
+  }
+
+  public @Nullable Column column(String columnName) {
+    return byName.get(columnName);
+  }
+
+  /** The usable keys, the primary one first. */
+  public List<Key> keys() {
+    return keys;
+  }
+
+  /** The key that a row is cached and reported under: the primary key, or the next best. */
+  public @Nullable Key identity() {
+    return identity;
+  }
+
+  public @Nullable Column autoIncrement() {
+    return autoIncrement;
+  }
+
+  public boolean isTransactional() {
+    return transactional;
+  }
+
+  public EngineDetail detail() {
+    return detail;
+  }
+
+  boolean hasShapeOf(Table other) {
+    return columns.equals(other.columns)
+        && keys.equals(other.keys)
+        && transactional == other.transactional
+        && detail.equals(other.detail);
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

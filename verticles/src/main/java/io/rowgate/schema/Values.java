@@ -1,0 +1,172 @@
+package io.rowgate.schema;
+
+import static io.rowgate.codecs.ErrorCode.INVALID_VALUE;
+import static io.rowgate.codecs.ErrorCode.OUT_OF_RANGE;
+import static io.rowgate.codecs.ErrorCode.WRONG_TYPE;
+
+import io.rowgate.codecs.JsonOut;
+import io.rowgate.codecs.RawJson;
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.codecs.Text;
+import io.rowgate.schema.Column.Trait;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+
+/**
+ * Checks a caller's value against a column's type. The result is what gets bound to a statement: a
+ * {@code Long}, {@code BigInteger}, {@code Double}, {@code BigDecimal}, {@code String}, or a {@code
+ * ByteBuffer} that wraps a whole array.
+ */
+public final class Values {
+  /** Far more than any DECIMAL holds, and few enough that printing the number is cheap. */
+  private static final int DECIMAL_DIGITS = 200;
+
+  /** JSON's spelling of infinity is the one number that may overflow a double. */
+  private static final BigDecimal INFINITY = new BigDecimal("9e999");
+
+  private Values() {}
+
+  /**
+   * @throws RowgateException if the column cannot take the value
+   */
+  public static Object forColumn(Column column, Object value) {
+    if (value instanceof Boolean flag && column.is(Trait.BOOLEAN)) {
+      return flag ? 1L : 0L;
+    }
+    return switch (column.type()) {
+      case INTEGER -> integer(column, value);
+      case REAL -> real(column, value);
+      case DECIMAL -> decimal(column, value);
+      case TEXT -> text(column, value, "a string");
+      case BLOB -> blob(column, value);
+      case JSON -> json(column, value);
+      case ANY -> any(column, value);
+    };
+  }
+
+  /** As {@link #forColumn}, in the one form that every spelling of the same number shares. */
+  public static Object forKey(Column column, Object value) {
+    return canonical(forColumn(column, value));
+  }
+
+  /** The key form of a value that {@link #forColumn} gave. */
+  public static Object canonical(Object checked) {
+    return checked instanceof BigDecimal number ? number.stripTrailingZeros() : checked;
+  }
+
+  private static boolean isWhole(Object value) {
+    return value instanceof Long
+        || value instanceof Integer
+        || value instanceof Short
+        || value instanceof Byte
+        || value instanceof BigInteger;
+  }
+
+  private static Object integer(Column column, Object value) {
+    if (value instanceof Long) {
+      return value;
+    }
+    if (!isWhole(value)) {
+      throw wrongType(column, "an integer", value);
+    }
+    if (value instanceof BigInteger big && big.bitLength() > 63) {
+      if (column.is(Trait.UNSIGNED) && big.signum() > 0 && big.bitLength() == 64) {
+        return big;
+      }
+      throw outOfRange(column);
+    }
+    return ((Number) value).longValue();
+  }
+
+  private static Double real(Column column, Object value) {
+    if (!(value instanceof Number number)) {
+      throw wrongType(column, "a number", value);
+    }
+    double real = column.is(Trait.SINGLE_PRECISION) ? number.floatValue() : number.doubleValue();
+    boolean meantInfinite =
+        number instanceof BigDecimal exact && exact.abs().compareTo(INFINITY) == 0;
+    if (!Double.isFinite(real) && !meantInfinite) {
+      throw outOfRange(column);
+    }
+    return real;
+  }
+
+  private static BigDecimal decimal(Column column, Object value) {
+    BigDecimal number;
+    if (value instanceof BigDecimal exact) {
+      number = exact;
+    } else if (value instanceof Number || value instanceof String) {
+      String digits = value.toString();
+      if (digits.length() > DECIMAL_DIGITS) {
+        throw outOfRange(column);
+      }
+      try {
+        number = new BigDecimal(digits);
+      } catch (NumberFormatException e) {
+        throw wrongType(column, "a number or a numeric string", value);
+      }
+    } else {
+      throw wrongType(column, "a number or a numeric string", value);
+    }
+    if (number.precision() > DECIMAL_DIGITS || Math.abs((long) number.scale()) > DECIMAL_DIGITS) {
+      throw outOfRange(column);
+    }
+    return number;
+  }
+
+  private static String text(Column column, Object value, String expected) {
+    if (!(value instanceof String text)) {
+      throw wrongType(column, expected, value);
+    }
+    if (!Text.isWellFormed(text)) {
+      throw INVALID_VALUE.because(
+          "The text for column " + Text.quote(column.name()) + " has half of a surrogate pair");
+    }
+    return text;
+  }
+
+  private static ByteBuffer blob(Column column, Object value) {
+    if (value instanceof byte[] bytes) {
+      return ByteBuffer.wrap(bytes.clone());
+    }
+    try {
+      return ByteBuffer.wrap(Base64.getDecoder().decode(text(column, value, "a base64 string")));
+    } catch (IllegalArgumentException e) {
+      throw wrongType(column, "a base64 string", value);
+    }
+  }
+
+  private static String json(Column column, Object value) {
+    if (value instanceof String || value instanceof RawJson) {
+      text(column, value instanceof RawJson raw ? raw.text() : value, "JSON");
+    }
+    return new JsonOut().value(value).toString();
+  }
+
+  private static Object any(Column column, Object value) {
+    if (isWhole(value)) {
+      return integer(column, value);
+    }
+    return value instanceof Number
+        ? real(column, value)
+        : text(column, value, "a number or a string");
+  }
+
+  private static RowgateException wrongType(Column column, String expected, Object value) {
+    String given =
+        value instanceof String text
+            ? "the string " + Text.quote(text)
+            : value instanceof Number || value instanceof Boolean
+                ? Text.oneLine(value.toString(), 40)
+                : "an object or array";
+    return WRONG_TYPE.because(
+        "Column " + Text.quote(column.name()) + " takes " + expected + ", not " + given);
+  }
+
+  private static RowgateException outOfRange(Column column) {
+    return OUT_OF_RANGE.because(
+        "The value is out of range for column " + Text.quote(column.name()));
+  }
+}
