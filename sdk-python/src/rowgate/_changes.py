@@ -1,0 +1,161 @@
+"""The change feed as an iterator that outlives its connections."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any
+
+from ._errors import RowgateError, ServerError, Unauthorized, Unreachable
+from ._http import Connection
+from ._router import Router, backoff, refusal
+from ._schema import Schemas
+from ._transport import Address, NodeFailed
+from ._values import decode
+
+_ROW_FIELDS = ("key", "old_value", "new_value")
+
+
+def _frames(pieces: Iterable[bytes]) -> Iterator[tuple[str | None, bytes]]:
+    """The id and data of each complete Server-Sent Events frame."""
+    event_id: str | None = None
+    data: list[bytes] = []
+    unfinished: list[bytes] = []
+    for piece in pieces:
+        unfinished.append(piece)
+        if b"\n" not in piece:
+            continue
+        *lines, rest = b"".join(unfinished).split(b"\n")
+        unfinished = [rest]
+        for line in lines:
+            line = line.removesuffix(b"\r")
+            if line.startswith(b"data:"):
+                data.append(line[5:])
+            elif line.startswith(b"id:"):
+                event_id = line[3:].strip().decode()
+            elif not line and (event_id or data):
+                yield event_id, b"\n".join(data)
+                event_id, data = None, []
+
+
+class ChangeStream:
+    """Events as dicts, each with its `id`. One thread iterates; any thread may close it."""
+
+    def __init__(
+        self,
+        router: Router,
+        schemas: Schemas,
+        path: str,
+        last_event_id: str | None,
+        idle_timeout: float,
+    ) -> None:
+        if last_event_id is not None and not last_event_id.isprintable():
+            raise ValueError("last_event_id must be the id of an event")
+        self.last_event_id = last_event_id
+        """Where a later `changes(last_event_id=...)` carries on."""
+        self._router = router
+        self._schemas = schemas
+        self._path = path
+        self._idle_timeout = idle_timeout
+        self._closed = threading.Event()
+        self._node: Address | None = None
+        self._connection: Connection | None = None
+        self._frames = self._follow()
+        # Subscribing now means that no change made after `changes()` returns is missed.
+        self._pending: tuple[str | None, bytes] | None = next(self._frames)
+
+    def __iter__(self) -> ChangeStream:
+        return self
+
+    def __next__(self) -> dict[str, Any]:
+        while not self._closed.is_set():
+            # A frame stays pending until it is decoded, so that a failure there skips nothing.
+            event_id, data = self._pending = self._pending or next(self._frames)
+            event = self._decode(data) if data else None
+            self._pending = None
+            self.last_event_id = event_id or self.last_event_id
+            if event:
+                event["id"] = self.last_event_id
+                return event
+        raise StopIteration
+
+    def close(self) -> None:
+        self._closed.set()
+        if connection := self._connection:
+            connection.interrupt()
+            connection.close()
+
+    def __enter__(self) -> ChangeStream:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _follow(self) -> Generator[tuple[str | None, bytes], None, None]:
+        failures = 0
+        subscribed = renewed = False
+        while True:
+            error: RowgateError = Unreachable("the node ended the stream before its first event")
+            try:
+                for frame in self._read():
+                    failures, subscribed, renewed = 0, True, False
+                    yield frame
+            except Unauthorized:
+                if renewed or not self._router.transport.credentials.renew():
+                    raise
+                renewed = True
+                continue
+            except (Unreachable, ServerError) as passing:
+                error = passing
+            if not subscribed and failures >= self._router.patience():
+                raise error
+            if self._closed.wait(backoff(failures)):
+                return
+            failures += 1
+
+    def _read(self) -> Iterator[tuple[str | None, bytes]]:
+        router = self._router
+        topology = router.topology()
+        # The last node has the history at hand, and on SQLite only it can resume without a reset.
+        node = self._node or router.blacklist.pick(topology, None)[0]
+        self._node = None
+        headers = "Accept: text/event-stream\r\n"
+        if self.last_event_id:
+            headers += f"Last-Event-ID: {self.last_event_id}\r\n"
+        message = router.transport.message(node, self._path, headers, None)
+        try:
+            connection = self._connection = router.transport.connect(node)
+        except NodeFailed as failure:
+            router.mark_unreachable(node)
+            raise Unreachable(f"no reply from {failure}") from failure.__cause__
+        try:
+            if self._closed.is_set():
+                return
+            response = connection.begin(message)
+            if response.status != 200:
+                response.body = b"".join(connection.body(response))
+                self._node = node if response.status == 401 else None
+                raise refusal(response)
+            connection.set_read_timeout(self._idle_timeout)
+            for frame in _frames(connection.body(response)):
+                self._node = node
+                yield frame
+        except OSError as error:
+            raise Unreachable(f"the stream broke: {error}") from error
+        finally:
+            connection.close()
+
+    def _decode(self, data: bytes) -> dict[str, Any]:
+        event = decode(data)
+        row = event.get("new_value") or event.get("old_value")
+        if row:
+            self._schemas.table(event["table"], event["datasource"])
+            table = self._schemas.table_with(event["table"], event["datasource"], row)
+            if table.special:
+                exact = decode(data, exactly=True)
+                for field in _ROW_FIELDS:
+                    if event.get(field):
+                        table.restore_fields(event[field], exact[field])
+        elif event.get("event_type") == "reset":
+            self._schemas.expire()
+        return event

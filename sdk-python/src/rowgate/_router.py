@@ -1,0 +1,170 @@
+"""Gets one request answered: topology refreshes, redirects, stand-ins and retries."""
+
+from __future__ import annotations
+
+import random
+import threading
+from time import monotonic, sleep
+
+from ._errors import ApiError, OutcomeUnknown, RowgateError, Unreachable, api_error
+from ._http import Response
+from ._ring import Key
+from ._topology import Blacklist, Topology
+from ._transport import Address, NodeFailed, Transport, parse_url
+
+# While a rolling restart mixes two epochs, most replies ask for a refresh.
+_MIN_SECONDS_BETWEEN_PROMPTED_REFRESHES = 0.25
+_MAX_REDIRECTS = 3
+
+
+def backoff(failures: int) -> float:
+    return random.uniform(0.5, 1.0) * min(0.05 * 2.0 ** min(failures, 10), 2.0)
+
+
+def refusal(response: Response) -> ApiError:
+    return api_error(response.status, response.body, response.header(b"x-request-id"))
+
+
+class Router:
+    """Threads share an immutable topology. One of them refreshes it while the others carry on."""
+
+    def __init__(
+        self, seeds: list[Address], transport: Transport, retries: int, refresh_interval: float
+    ) -> None:
+        self.transport = transport
+        self.blacklist = Blacklist()
+        self._seeds = seeds
+        self._retries = retries
+        self._refresh_interval = refresh_interval
+        self._topology = Topology.of_seeds(seeds)
+        self._refreshing = threading.Lock()
+        self._refresh_due = 0.0
+        self._prompt_allowed = 0.0
+
+    def topology(self) -> Topology:
+        if monotonic() >= self._refresh_due:
+            self._refresh(None)
+        return self._topology
+
+    def send(
+        self,
+        path: str,
+        body: bytes | None,
+        key: Key | None = None,
+        *,
+        write: bool = False,
+        idempotent: bool = False,
+    ) -> bytes:
+        """The body of a successful reply."""
+        repeatable = idempotent or not write
+        failures = rounds = redirects = 0
+        renewed = maybe_applied = False
+        target: tuple[Address, bool] | None = None
+        while True:
+            topology = self.topology()
+            address, stand_in = target or self.blacklist.pick(topology, key)
+            target = None
+            error: RowgateError
+            try:
+                response = self._ask(topology, address, stand_in, path, body, write)
+            except NodeFailed as failure:
+                rounds += self.mark_unreachable(address)
+                error = Unreachable(f"no reply from {failure}")
+                error.__cause__ = failure.__cause__
+                maybe_applied |= write and failure.sent
+                retry = failures < self._retries or (not failure.sent and rounds < 2)
+            else:
+                if response.status < 300:
+                    return response.body
+                if response.status == 307 and redirects <= _MAX_REDIRECTS:
+                    redirects += 1
+                    target = self._follow(response, address, redirects)
+                    continue
+                if response.status == 401 and not renewed and self.transport.credentials.renew():
+                    renewed = True
+                    continue
+                error = refusal(response)
+                maybe_applied |= write and response.status in (502, 504)
+                retry = failures < self._retries and response.status in (502, 503, 504)
+            if maybe_applied and not (retry and repeatable):
+                raise OutcomeUnknown(f"the write may have been applied: {error}") from error
+            if not retry:
+                raise error
+            sleep(backoff(min(failures, self._retries)))
+            failures += 1
+
+    def patience(self) -> int:
+        """How many retries give every node its turn."""
+        return max(self._retries, len(self._topology.nodes))
+
+    def mark_unreachable(self, address: Address) -> bool:
+        """Returns true if that ended a round over all nodes."""
+        self._refresh_due = min(self._refresh_due, self._prompt_allowed)
+        return self.blacklist.add(address, self._topology)
+
+    def _ask(
+        self,
+        topology: Topology,
+        address: Address,
+        stand_in: bool,
+        path: str,
+        body: bytes | None,
+        write: bool,
+    ) -> Response:
+        headers = "" if topology.epoch is None else f"X-CppPools-Epoch: {topology.epoch}\r\n"
+        if stand_in:
+            headers += "X-CppPools-Fallback: 1\r\n"
+        if body is not None and self.blacklist.take_rejoin(address):
+            headers += "X-CppPools-Rejoin: 1\r\n"
+        message = self.transport.message(address, path, headers, body)
+        response = self.transport.exchange(address, message, write=write)
+        epoch = response.header(b"x-cpppools-epoch")
+        outdated = response.status == 307 or (epoch is not None and epoch != str(topology.epoch))
+        if outdated and monotonic() >= self._prompt_allowed:
+            self._refresh(address)
+        return response
+
+    def _follow(self, response: Response, source: Address, redirects: int) -> tuple[Address, bool]:
+        """The redirect's target, or its source as a stand-in if the target will not do."""
+        try:
+            _, owner = parse_url(response.header(b"location") or "")
+        except ValueError:
+            return source, True
+        trusted = not self.transport.credentials.present or owner in self._topology.nodes.values()
+        if trusted and owner not in self.blacklist and redirects < _MAX_REDIRECTS:
+            return owner, False
+        return source, True
+
+    def _refresh(self, prompted_by: Address | None) -> None:
+        first = self._topology.epoch is None
+        if not self._refreshing.acquire(blocking=first):
+            return
+        try:
+            if prompted_by is None and monotonic() < self._refresh_due:
+                return
+            sources = (
+                [prompted_by] if prompted_by else [*self._topology.nodes.values(), *self._seeds]
+            )
+            for source in dict.fromkeys(sources):
+                if source not in self.blacklist and self._load(source):
+                    break
+            if not first:
+                self._prompt_allowed = monotonic() + _MIN_SECONDS_BETWEEN_PROMPTED_REFRESHES
+            known = self._topology.epoch is not None
+            pause = self._refresh_interval if known else _MIN_SECONDS_BETWEEN_PROMPTED_REFRESHES
+            self._refresh_due = monotonic() + pause
+        finally:
+            self._refreshing.release()
+
+    def _load(self, source: Address) -> bool:
+        message = self.transport.message(source, "/api/v1/cluster", "", None)
+        try:
+            body = self.transport.exchange(source, message, write=False).body
+            self._topology = Topology.parse(body, source)
+        except NodeFailed:
+            self.blacklist.add(source, self._topology)
+            return False
+        except (ValueError, LookupError, TypeError):
+            return False
+        self.transport.close(keep=frozenset(self._topology.nodes.values()))
+        return True

@@ -1,0 +1,87 @@
+"""JSON both ways, with `Decimal` and `bytes` kept exact."""
+
+from __future__ import annotations
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from ._errors import RowgateError
+
+
+class _NeedsExactNumbers(Exception):
+    """The standard encoder cannot write a number that is not an int or a float."""
+
+
+def _substitute(value: object) -> object:
+    if isinstance(value, (bytes, bytearray, memoryview)):
+        return b64encode(value).decode()
+    if isinstance(value, Decimal):
+        raise _NeedsExactNumbers
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"a {type(value).__name__} cannot be sent as a value")
+
+
+_encode = json.JSONEncoder(
+    ensure_ascii=False,
+    check_circular=False,
+    allow_nan=False,
+    separators=(",", ":"),
+    default=_substitute,
+).encode
+_decode = json.JSONDecoder().raw_decode
+_decode_exactly = json.JSONDecoder(parse_float=Decimal).raw_decode
+
+
+def encode(value: object) -> bytes:
+    try:
+        return _encode(value).encode()
+    except _NeedsExactNumbers:
+        return _encode_exactly(value).encode()
+
+
+def _encode_exactly(value: object) -> str:
+    if isinstance(value, Decimal):
+        if not value.is_finite():
+            raise ValueError(f"{value} cannot be sent as a value")
+        return str(value)
+    if isinstance(value, Mapping):
+        fields = (f"{_encode(str(name))}:{_encode_exactly(v)}" for name, v in value.items())
+        return "{" + ",".join(fields) + "}"
+    if isinstance(value, (list, tuple)):
+        return "[" + ",".join(map(_encode_exactly, value)) + "]"
+    return _encode(value)
+
+
+def decode(body: bytes, *, exactly: bool = False) -> dict[str, Any]:
+    """A JSON object. Its fractions are floats, or with `exactly` decimals."""
+    try:
+        reply: dict[str, Any] = (_decode_exactly if exactly else _decode)(body.decode().lstrip())[0]
+    except ValueError as error:
+        raise RowgateError(f"the reply is not JSON: {body[:80]!r}") from error
+    return reply
+
+
+def restore(column_type: str, value: Any) -> Any:
+    """The Python form of an exactly decoded value of a `decimal` or `blob` column."""
+    if column_type == "decimal":
+        return Decimal(value) if isinstance(value, int) else value
+    try:
+        return b64decode(value, validate=True)
+    except (ValueError, TypeError):
+        # NULL, or a number or text that SQLite holds in a BLOB column.
+        return float(value) if isinstance(value, Decimal) else value
+
+
+def key_text(value: object) -> str | None:
+    """A value as the ring and feed filters spell it, or None if it does not decide the node."""
+    if isinstance(value, int):
+        return str(int(value))
+    if isinstance(value, str):
+        return value
+    if isinstance(value, (bytes, bytearray, memoryview)):
+        return b64encode(value).decode()
+    return None
