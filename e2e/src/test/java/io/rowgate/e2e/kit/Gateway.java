@@ -18,7 +18,7 @@ public final class Gateway implements AutoCloseable {
   }
 
   public Gateway awaitReady() {
-    process.await(this::isReady);
+    process.await(http::isReady);
     return this;
   }
 
@@ -73,11 +73,5 @@ public final class Gateway implements AutoCloseable {
   @Override
   public void close() {
     kill();
-  }
-
-  private boolean isReady() {
-    return http.sendAsync("GET", "/ready", new byte[0])
-        .handle((reply, refused) -> reply != null && reply.status() == 200)
-        .join();
   }
 }

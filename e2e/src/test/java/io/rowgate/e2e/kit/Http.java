@@ -83,6 +83,13 @@ public final class Http {
         .thenApply(reply -> new Reply(reply.statusCode(), reply.headers(), reply.body()));
   }
 
+  /** Whether something listens, and says that it is ready. */
+  public boolean isReady() {
+    return sendAsync("GET", "/ready", new byte[0])
+        .handle((reply, refused) -> reply != null && reply.status() == 200)
+        .join();
+  }
+
   /** A plain connection, for what a well-behaved client cannot send. */
   public Socket socket() {
     return Unchecked.get(

@@ -26,7 +26,8 @@ public record Installation(Engine engine, Path program) {
       $apt download $wanted $($apt -s install --no-install-recommends $wanted | awk '/^Inst/ {print $2}')
       for package in *.deb; do dpkg -x "$package" .; done
       rm -rf lists archives *.deb *.bin
-      ln -s $(dirname $(ls usr/lib/*-linux-gnu*/*.so* | head -1)) libraries || true
+      mkdir libraries
+      find . -path '*-linux-gnu*/lib*.so*' -exec cp -P {} libraries ';'
       """;
 
   /** An installed MySQL 8.4, else conda-forge's. */
@@ -69,7 +70,7 @@ public record Installation(Engine engine, Path program) {
     return new Installation(Engine.MYSQL, home.resolve("bin/mysqld"));
   }
 
-  static Path debianMariadb() {
+  private static Path debianMariadb() {
     Path home = Scratch.CACHE.resolve("mariadb");
     cached(
         home,

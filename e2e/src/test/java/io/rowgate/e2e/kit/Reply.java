@@ -32,6 +32,12 @@ public record Reply(int status, HttpHeaders headers, String body) {
     return this;
   }
 
+  /** Fails unless this meets an {@link Expectation}. */
+  public Reply expect(String expected) {
+    Expectation.check(this, expected);
+    return this;
+  }
+
   @Override
   public String toString() {
     return status + " " + body;

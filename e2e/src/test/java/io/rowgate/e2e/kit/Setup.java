@@ -46,6 +46,13 @@ public final class Setup {
     return this;
   }
 
+  /** Removes a value of the configuration. */
+  public Setup without(String pointer) {
+    JsonPointer path = JsonPointer.compile(pointer);
+    config.withObject(path.head()).remove(path.last().getMatchingProperty());
+    return this;
+  }
+
   public Setup cached() {
     return set("/cache/enabled", true);
   }
