@@ -1,0 +1,282 @@
+package io.rowgate.cluster;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
+import org.jgroups.Address;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the nodes' caches true to each other's writes.
+ *
+ * <p>As a writer, a node tells each peer of each commit, and the commit is acknowledged once they
+ * have dropped its rows or their staleness bound has passed. As a reader, it uses its cache only
+ * while it holds a lease from each peer: the promise to be told. Nodes learn of a view at different
+ * moments, and a paused node not at all, so the view alone cannot give that.
+ *
+ * <p>A peer is forgotten when it is out of the view and has been silent for longer than a lease.
+ * Silence is counted in this node's own ticks, so a node that was paused forgets nobody.
+ *
+ * <p>Workers, the group's threads and the ticker call in, under this object's lock; event loops
+ * only read {@link #holdsLeases}. Each unconfirmed commit has requests waiting for it, whose number
+ * is bounded.
+ */
+final class Peers {
+  static final long TICK_MS = 200;
+  static final int LEASE_TICKS = 5;
+  private static final long LEASE_NANOS = MILLISECONDS.toNanos(LEASE_TICKS * TICK_MS);
+
+  interface Listener {
+    /** Drops what a peer's commit made stale, and the fills in flight, before it returns. */
+    void drop(byte[] rows);
+
+    /** Empties the caches, since a peer has made commits that it did not tell of. */
+    void missedCommits();
+
+    /** The view, or what its members say of themselves, has changed. */
+    void regroup(Roster roster);
+  }
+
+  private static final class Peer {
+    final long toldSince;
+    @Nullable Member member;
+    int silentTicks;
+    long heardSince;
+    long leaseEnd;
+
+    Peer(long toldSince, long now) {
+      this.toldSince = toldSince;
+      leaseEnd = now;
+    }
+  }
+
+  private record Unconfirmed(
+      PeerMessage.Drop drop,
+      Set<Address> waitingFor,
+      long sentAt,
+      long deadline,
+      CompletableFuture<Void> done) {}
+
+  private final BiConsumer<Address, PeerMessage> sender;
+  private final Listener listener;
+  private final LongSupplier clock;
+  private final Map<Address, Peer> peers = new HashMap<>();
+  private final Map<Long, Unconfirmed> unconfirmed = new HashMap<>();
+  private Member self;
+  private long viewId;
+  private List<Address> view = List.of();
+  private @Nullable Address ownAddress;
+  private long commits;
+  private boolean left;
+  private volatile long leasesEnd;
+
+  /**
+   * @param sender never blocks
+   * @param clock monotonic, in nanoseconds
+   */
+  Peers(
+      Member self, BiConsumer<Address, PeerMessage> sender, Listener listener, LongSupplier clock) {
+    this.self = self;
+    this.sender = sender;
+    this.listener = listener;
+    this.clock = clock;
+    leasesEnd = clock.getAsLong();
+  }
+
+  /** Whether every write that a peer acknowledges has left the cache first. */
+  boolean holdsLeases() {
+    return leasesEnd - clock.getAsLong() > 0;
+  }
+
+  /**
+   * @param members the oldest first, this node among them
+   */
+  synchronized void viewChanged(long id, List<Address> members, Address own) {
+    viewId = id;
+    view = members;
+    ownAddress = own;
+    members.stream().filter(member -> !member.equals(own)).forEach(this::meet);
+    sumLeases();
+    regroup();
+  }
+
+  synchronized void setServing(boolean serving) {
+    self = self.withServing(serving);
+    peers.keySet().forEach(this::greet);
+    regroup();
+  }
+
+  /**
+   * Call after a commit. The result completes, never exceptionally, when it may be acknowledged.
+   */
+  synchronized CompletableFuture<Void> committed(byte[] rows) {
+    PeerMessage.Drop drop = new PeerMessage.Drop(++commits, rows);
+    Set<Address> told = new HashSet<>();
+    int longestMs = 0;
+    for (Map.Entry<Address, Peer> entry : peers.entrySet()) {
+      Member member = entry.getValue().member;
+      int staleness = member == null ? Math.max(1, self.staleness()) : member.staleness();
+      if (staleness > 0) {
+        told.add(entry.getKey());
+        longestMs = Math.max(longestMs, staleness);
+        sender.accept(entry.getKey(), drop);
+      }
+    }
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    if (told.isEmpty()) {
+      done.complete(null);
+    } else {
+      long now = clock.getAsLong();
+      long deadline = now + MILLISECONDS.toNanos(longestMs);
+      unconfirmed.put(commits, new Unconfirmed(drop, told, now, deadline, done));
+    }
+    return done;
+  }
+
+  void receive(Address from, PeerMessage message) {
+    if (message instanceof PeerMessage.Drop drop) {
+      listener.drop(drop.rows());
+      sender.accept(from, new PeerMessage.Dropped(drop.commit()));
+    } else {
+      acknowledge(handle(from, message));
+    }
+  }
+
+  /** Call again {@link #TICK_MS} after each call, never sooner. */
+  void tick() {
+    acknowledge(age());
+  }
+
+  /** Call when nothing more will be served. */
+  synchronized void leave() {
+    left = true;
+    sumLeases();
+    peers.keySet().forEach(peer -> sender.accept(peer, new PeerMessage.Bye()));
+  }
+
+  private synchronized List<Unconfirmed> handle(Address from, PeerMessage message) {
+    if (message instanceof PeerMessage.Dropped dropped) {
+      Unconfirmed commit = unconfirmed.get(dropped.commit());
+      if (commit != null && commit.waitingFor.remove(from) && commit.waitingFor.isEmpty()) {
+        return List.of(unconfirmed.remove(dropped.commit()));
+      }
+    } else if (message instanceof PeerMessage.Hello hello) {
+      grant(from, hello);
+    } else if (message instanceof PeerMessage.Lease lease) {
+      renew(from, lease);
+    } else if (peers.remove(from) != null) {
+      sumLeases();
+      regroup();
+      return takeSettled();
+    }
+    return List.of();
+  }
+
+  private void grant(Address from, PeerMessage.Hello hello) {
+    Peer peer = meet(from);
+    peer.silentTicks = 0;
+    sender.accept(from, new PeerMessage.Lease(hello.sentAt(), peer.toldSince));
+    if (!hello.sender().equals(peer.member)) {
+      if (peer.member == null) {
+        greet(from);
+      }
+      peer.member = hello.sender();
+      regroup();
+    }
+  }
+
+  private void renew(Address from, PeerMessage.Lease lease) {
+    Peer peer = peers.get(from);
+    if (peer == null) {
+      return;
+    }
+    if (lease.since() > peer.heardSince) {
+      listener.missedCommits();
+      peer.heardSince = lease.since();
+    }
+    peer.leaseEnd = lease.askedAt() + LEASE_NANOS;
+    sumLeases();
+  }
+
+  private Peer meet(Address address) {
+    Peer peer = peers.get(address);
+    if (peer == null) {
+      peer = new Peer(commits, clock.getAsLong());
+      peers.put(address, peer);
+      sumLeases();
+      greet(address);
+    }
+    return peer;
+  }
+
+  private void greet(Address address) {
+    if (!left) {
+      sender.accept(address, new PeerMessage.Hello(clock.getAsLong(), self));
+    }
+  }
+
+  private synchronized List<Unconfirmed> age() {
+    peers.values().forEach(peer -> peer.silentTicks++);
+    peers
+        .entrySet()
+        .removeIf(
+            peer -> peer.getValue().silentTicks > LEASE_TICKS && !view.contains(peer.getKey()));
+    peers.keySet().forEach(this::greet);
+    sumLeases();
+    List<Unconfirmed> settled = takeSettled();
+    for (Unconfirmed commit : unconfirmed.values()) {
+      if (clock.getAsLong() - commit.sentAt >= MILLISECONDS.toNanos(TICK_MS)) {
+        commit.waitingFor.forEach(peer -> sender.accept(peer, commit.drop));
+      }
+    }
+    return settled;
+  }
+
+  private List<Unconfirmed> takeSettled() {
+    List<Unconfirmed> settled = new ArrayList<>();
+    for (Unconfirmed commit : unconfirmed.values()) {
+      commit.waitingFor.retainAll(peers.keySet());
+      if (commit.waitingFor.isEmpty() || clock.getAsLong() - commit.deadline >= 0) {
+        settled.add(commit);
+      }
+    }
+    settled.forEach(commit -> unconfirmed.remove(commit.drop.commit()));
+    return settled;
+  }
+
+  /** Runs outside the lock, since it sends replies. */
+  private static void acknowledge(List<Unconfirmed> settled) {
+    settled.forEach(commit -> commit.done.complete(null));
+  }
+
+  private void sumLeases() {
+    long now = clock.getAsLong();
+    long shortest = left ? 0 : Long.MAX_VALUE / 2;
+    for (Peer peer : peers.values()) {
+      shortest = Math.min(shortest, peer.leaseEnd - now);
+    }
+    leasesEnd = now + shortest;
+  }
+
+  private void regroup() {
+    List<Member> known = new ArrayList<>();
+    for (Address address : view) {
+      Peer peer = peers.get(address);
+      Member member = address.equals(ownAddress) ? self : peer == null ? null : peer.member;
+      if (member != null) {
+        known.add(member);
+      }
+    }
+    if (ownAddress != null) {
+      listener.regroup(new Roster(viewId, self, known, known.size() == view.size()));
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.rowgate.cluster;
+
+import io.rowgate.config.ClusterConfig;
+import io.rowgate.config.ClusterConfig.Endpoint;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * The immutable view of the cluster that requests are routed by.
+ *
+ * @param blacklist the nodes of the ring that this node cannot reach, or that do not serve
+ * @param objections why this node must not serve; empty if it may
+ */
+record Topology(
+    long epoch,
+    Map<String, Endpoint> nodes,
+    Ring ring,
+    Set<String> blacklist,
+    List<String> objections) {
+
+  /** Before the node has heard from any other. */
+  static Topology initial(ClusterConfig config) {
+    Map<String, Endpoint> nodes = new LinkedHashMap<>();
+    config.nodes().forEach(node -> nodes.put(node.id(), node.http()));
+    nodes.put(config.self().id(), config.self().http());
+    return new Topology(config.epoch(), nodes, Ring.of(nodes.keySet()), Set.of(), List.of());
+  }
+
+  /**
+   * A ring that follows the group changes only with a complete roster, so that all nodes give an
+   * epoch the same ring.
+   */
+  Topology after(Roster roster, boolean fixed) {
+    long nextEpoch = epoch;
+    Map<String, Endpoint> nextNodes = nodes;
+    if (!fixed && roster.complete()) {
+      // Epoch 0 is a lone node's.
+      nextEpoch = roster.viewId() + 1;
+      nextNodes = new TreeMap<>();
+      for (Member member : roster.partners()) {
+        nextNodes.putIfAbsent(member.id(), member.http());
+      }
+    }
+    Set<String> absent = new TreeSet<>(nextNodes.keySet());
+    absent.remove(roster.self().id());
+    roster.partners().stream().filter(Member::serving).map(Member::id).forEach(absent::remove);
+    Ring nextRing = nextNodes.keySet().equals(nodes.keySet()) ? ring : Ring.of(nextNodes.keySet());
+    return new Topology(nextEpoch, nextNodes, nextRing, absent, roster.objections());
+  }
+}

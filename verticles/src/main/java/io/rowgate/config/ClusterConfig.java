@@ -1,0 +1,147 @@
+package io.rowgate.config;
+
+import io.rowgate.codecs.Text;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code cluster} section. It names the members by {@code nodes} or finds them by {@code
+ * seeds}.
+ *
+ * @param nodes the fixed ring; empty if the ring follows the group
+ * @param seeds where to look for the group: the configured seeds, or the fixed nodes
+ */
+public record ClusterConfig(
+    Node self, long epoch, List<Node> nodes, List<Endpoint> seeds, @Nullable Secret secret) {
+  private static final int MAX_PORT = 65_535;
+  private static final int GROUP_PORT_OFFSET = 10_000;
+  private static final int MIN_SECRET_LENGTH = 16;
+
+  public record Endpoint(String host, int port) {
+    @Override
+    public String toString() {
+      return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+  }
+
+  public record Node(String id, Endpoint http, Endpoint group) {}
+
+  public boolean isFixed() {
+    return !nodes.isEmpty();
+  }
+
+  static ClusterConfig read(Section section, ServerConfig server) {
+    ClusterConfig config = section.has("seeds") ? seeded(section, server) : fixed(section);
+    boolean exposed =
+        !isLocal(config.self.group) || !config.seeds.stream().allMatch(ClusterConfig::isLocal);
+    if (config.secret == null && exposed && !section.has("secret_env")) {
+      section.problem(
+          "secret_env", "a cluster beyond loopback needs a secret that its nodes share");
+    } else if (config.secret != null && config.secret.value().length() < MIN_SECRET_LENGTH) {
+      section.problem("secret", "must have at least " + MIN_SECRET_LENGTH + " characters");
+    }
+    return config;
+  }
+
+  private static ClusterConfig fixed(Section section) {
+    String id = section.requiredString("node_id");
+    long epoch = section.number("epoch", 1, 0, Long.MAX_VALUE);
+    List<Node> nodes = section.sections("nodes", ClusterConfig::node);
+    Set<Object> taken = new HashSet<>();
+    for (Node node : nodes) {
+      for (Object name : List.of(node.id, node.http, node.group)) {
+        if (!taken.add(name)) {
+          section.problem("nodes", Text.quote(name.toString()) + " is used twice");
+        }
+      }
+    }
+    Node self = nodes.stream().filter(node -> node.id.equals(id)).findFirst().orElse(null);
+    if (self == null) {
+      if (nodes.isEmpty()) {
+        section.problem("nodes", "is required, unless 'seeds' is given");
+      } else if (!id.isEmpty()) {
+        section.problem("node_id", Text.quote(id) + " is not among 'nodes'");
+      }
+      self = new Node(id, new Endpoint("", 0), new Endpoint("", 0));
+    }
+    List<Endpoint> seeds = nodes.stream().map(Node::group).toList();
+    return new ClusterConfig(self, epoch, nodes, seeds, section.secret("secret"));
+  }
+
+  private static ClusterConfig seeded(Section section, ServerConfig server) {
+    for (String key : List.of("nodes", "epoch")) {
+      if (section.has(key)) {
+        section.problem(key, "cannot be given with 'seeds', where it follows the group");
+      }
+    }
+    Endpoint http = new Endpoint(section.string("host", server.host()), server.port());
+    checkReachable(section, http);
+    Node self = new Node(section.string("node_id", http.toString()), http, group(section, http));
+    List<Endpoint> seeds = seeds(section);
+    return new ClusterConfig(self, 0, List.of(), seeds, section.secret("secret"));
+  }
+
+  private static List<Endpoint> seeds(Section section) {
+    if (!(section.raw("seeds") instanceof List<?> items) || items.isEmpty()) {
+      section.problem("seeds", "must list at least one node, as in [\"10.0.0.1:8080\"]");
+      return List.of();
+    }
+    if (!(items.get(0) instanceof String)) {
+      return section.sections("seeds", seed -> group(seed, http(seed)));
+    }
+    List<Endpoint> seeds = new ArrayList<>();
+    for (String seed : section.strings("seeds")) {
+      try {
+        URI uri = new URI("//" + seed).parseServerAuthority();
+        if (uri.getPort() < 1 || uri.getPort() + GROUP_PORT_OFFSET > MAX_PORT) {
+          throw new URISyntaxException(seed, "port");
+        }
+        String host = uri.getHost().replaceAll("[\\[\\]]", "");
+        seeds.add(new Endpoint(host, uri.getPort() + GROUP_PORT_OFFSET));
+      } catch (URISyntaxException e) {
+        section.problem(
+            "seeds",
+            Text.quote(seed) + " is not a node's host:port; or list {host, group_port} objects");
+      }
+    }
+    return seeds;
+  }
+
+  private static Node node(Section section) {
+    String id = section.requiredString("node_id");
+    Endpoint http = http(section);
+    checkReachable(section, http);
+    return new Node(id, http, group(section, http));
+  }
+
+  private static Endpoint http(Section section) {
+    return new Endpoint(section.requiredString("host"), section.integer("port", 8080, 1, MAX_PORT));
+  }
+
+  private static Endpoint group(Section section, Endpoint http) {
+    int port = section.integer("group_port", http.port + GROUP_PORT_OFFSET, 1, MAX_PORT);
+    if (port > MAX_PORT) {
+      section.problem("group_port", "is required, since port + 10000 is above " + MAX_PORT);
+    }
+    return new Endpoint(http.host, port);
+  }
+
+  private static void checkReachable(Section section, Endpoint http) {
+    if (http.host.matches("0\\.0\\.0\\.0|::") || !http.host.matches("[\\w.:-]*")) {
+      section.problem("host", "must be the name or address at which others reach the node");
+    }
+    if (http.port == 0) {
+      section.problem("host", "a cluster's node needs a fixed server.port");
+    }
+  }
+
+  /** An empty host has been reported already. */
+  private static boolean isLocal(Endpoint endpoint) {
+    return endpoint.host.isEmpty() || ServerConfig.isLoopback(endpoint.host);
+  }
+}

@@ -1,0 +1,15 @@
+package io.rowgate.cluster;
+
+import io.rowgate.config.ClusterConfig.Endpoint;
+import java.util.Map;
+
+final class Members {
+  static final int STALENESS_MS = 3000;
+
+  private Members() {}
+
+  /** A serving node, whose one datasource is the given database. */
+  static Member on(String database, String id) {
+    return new Member(id, new Endpoint(id, 8080), true, STALENESS_MS, Map.of("main", database));
+  }
+}
