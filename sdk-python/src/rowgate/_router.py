@@ -14,6 +14,8 @@ from ._transport import Address, NodeFailed, Transport, parse_url
 
 # While a rolling restart mixes two epochs, most replies ask for a refresh.
 _MIN_SECONDS_BETWEEN_PROMPTED_REFRESHES = 0.25
+# A node that is absent now should get its keys back soon after it returns.
+_SECONDS_BETWEEN_UNSETTLED_REFRESHES = 1.0
 _MAX_REDIRECTS = 3
 
 
@@ -145,14 +147,14 @@ class Router:
             sources = (
                 [prompted_by] if prompted_by else [*self._topology.nodes.values(), *self._seeds]
             )
-            for source in dict.fromkeys(sources):
+            for source in sorted(dict.fromkeys(sources), key=self._topology.absent.__contains__):
                 if source not in self.blacklist and self._load(source):
                     break
             if not first:
                 self._prompt_allowed = monotonic() + _MIN_SECONDS_BETWEEN_PROMPTED_REFRESHES
-            known = self._topology.epoch is not None
-            pause = self._refresh_interval if known else _MIN_SECONDS_BETWEEN_PROMPTED_REFRESHES
-            self._refresh_due = monotonic() + pause
+            settled = self._topology.epoch is not None and not self._topology.absent
+            pause = self._refresh_interval if settled else _SECONDS_BETWEEN_UNSETTLED_REFRESHES
+            self._refresh_due = monotonic() + min(pause, self._refresh_interval)
         finally:
             self._refreshing.release()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from time import monotonic
 
@@ -11,14 +12,18 @@ from ._ring import Key, Ring, key_hash
 from ._transport import Address
 
 _MAX_ATTEMPTS = 100
+_ring = lru_cache(maxsize=8)(Ring)
 
 
 @dataclass(frozen=True)
 class Topology:
+    """`absent` are the nodes that the cluster itself cannot reach, or that do not serve yet."""
+
     nodes: dict[str, Address]
     ring: Ring | None = None
     epoch: int | None = None
     blacklist_ttl: float = 60.0
+    absent: frozenset[Address] = frozenset()
 
     @staticmethod
     def of_seeds(seeds: list[Address]) -> Topology:
@@ -33,7 +38,9 @@ class Topology:
         if len(nodes) <= 1:
             # A lone node may stand behind a proxy, under another address than the one it knows.
             return Topology({reply["self"]: source}, None, epoch, ttl)
-        return Topology(nodes, Ring(nodes, reply["hash"]["vnodes_per_node"]), epoch, ttl)
+        ring = _ring(frozenset(nodes), reply["hash"]["vnodes_per_node"])
+        absent = frozenset(nodes[node_id] for node_id in nodes.keys() & reply["blacklist"])
+        return Topology(nodes, ring, epoch, ttl, absent)
 
 
 class Blacklist:
@@ -66,9 +73,10 @@ class Blacklist:
         if ring and key:
             for attempt in range(_MAX_ATTEMPTS):
                 address = topology.nodes[ring.owner(key_hash(key, attempt))]
-                if address not in self:
+                if address not in self and address not in topology.absent:
                     return address, attempt > 0
-        live = (self._until and self._live(topology)) or list(topology.nodes.values())
+        live = self._live(topology) or list(topology.nodes.values())
+        live = [address for address in live if address not in topology.absent] or live
         return live[next(self._turns) % len(live)], bool(ring and key)
 
     def _live(self, topology: Topology) -> list[Address]:

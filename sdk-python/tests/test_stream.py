@@ -1,0 +1,75 @@
+import threading
+
+from mock_node import MockClusterTest, raw, reply, stay_silent
+
+import rowgate
+
+HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n"
+
+
+def event(event_id, kind="insert"):
+    return f'id: {event_id}\ndata: {{"event_type":"{kind}"}}\n\n'.encode()
+
+
+def then_silence(*pieces):
+    def act(handler):
+        raw(*pieces)(handler)
+        stay_silent(handler)
+
+    return act
+
+
+class StreamTest(MockClusterTest):
+    def changes(self, *script, client=None, **options):
+        """All nodes share the script and the list of requests."""
+        client = client or self.client()
+        self.a.script.extend(script)
+        for node in self.nodes:
+            node.script, node.requests = self.a.script, self.a.requests
+        stream = client.changes(**options)
+        self.addCleanup(stream.close)
+        return stream
+
+    def sent(self, header):
+        return [request.headers[header] for request in self.a.requests]
+
+    def test_resumes_after_the_last_whole_frame(self):
+        stream = self.changes(
+            raw(HEAD, event(1, "ready"), b": comment\r\n\r\nid: 2\r\n\r\n", event(3)[:-1]),
+            reply(503),
+            raw(HEAD, b"retry: 1000\n\n"),
+            raw(HEAD, *(bytes([byte]) for byte in event(3))),
+        )
+        self.assertEqual(next(stream), {"event_type": "ready", "id": "1"})
+        self.assertEqual(next(stream), {"event_type": "insert", "id": "3"})
+        self.assertEqual(self.sent("Last-Event-ID"), [None, "2", "2", "2"])
+
+    def test_a_silent_stream_is_given_up(self):
+        stream = self.changes(then_silence(HEAD, event(1)), raw(HEAD, event(2)), idle_timeout=0.2)
+        self.assertEqual([next(stream)["id"], next(stream)["id"]], ["1", "2"])
+
+    def test_resumes_with_a_new_token(self):
+        tokens = iter("123")
+        script = raw(HEAD, event(1)), reply(401), raw(HEAD, event(2)), reply(401), reply(401)
+        stream = self.changes(*script, client=self.client(token=lambda: next(tokens)))
+        self.assertEqual([next(stream)["id"], next(stream)["id"]], ["1", "2"])
+        self.assertRaises(rowgate.Unauthorized, next, stream)
+        self.assertEqual(self.sent("Authorization"), [f"Bearer {n}" for n in "11223"])
+
+    def test_subscribing_fails_when_no_node_will_have_it(self):
+        self.assertRaises(rowgate.BadRequest, self.changes, reply(400))
+        self.assertRaises(rowgate.Overloaded, self.changes, *[reply(503)] * 4)
+
+    def test_another_thread_can_close_it(self):
+        stream = self.changes(then_silence(HEAD, event(1)))
+        threading.Timer(0.05, stream.close).start()
+        self.assertEqual([change["id"] for change in stream], ["1"])
+
+    def test_the_query(self):
+        options = {"filter": {"a": "x&y z", "b": 0, "c": b"\xff", "d": ""}, "snapshot": True}
+        self.changes(raw(HEAD, event(1)), tables=["t"], datasource="shop", **options)
+        self.assertEqual(
+            self.a.requests[0].path,
+            "/events?datasource=shop&tables=t&snapshot=true"
+            "&filter=a%3Ax%26y%20z&filter=b%3A0&filter=c%3A%2Fw%3D%3D&filter=d%3A",
+        )
