@@ -71,6 +71,16 @@ public final class JsonOut {
     return this;
   }
 
+  /** The last {@code count} digits of a natural number, with leading zeros. */
+  public JsonOut digits(int value, int count) {
+    reserve(count);
+    for (int at = size + count - 1, rest = value; at >= size; at--, rest /= 10) {
+      bytes[at] = (byte) ('0' + rest % 10);
+    }
+    size += count;
+    return this;
+  }
+
   public JsonOut unsigned(long bits) {
     return bits >= 0 ? integer(bits) : ascii(Long.toUnsignedString(bits));
   }

@@ -73,6 +73,11 @@ public final class SideEffects {
     return follow(new Step(table, false, columns, false));
   }
 
+  /** For an update of which the columns are not known. */
+  public Set<String> ofAnyUpdate(String table) {
+    return follow(new Step(table, false, List.of(), true));
+  }
+
   public Set<String> ofDelete(String table) {
     return follow(new Step(table, true, List.of(), false));
   }
