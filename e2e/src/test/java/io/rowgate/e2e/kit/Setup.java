@@ -20,6 +20,7 @@ public final class Setup {
   private final Path folder = Scratch.folder("gateway");
   private List<String> quickStart =
       List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m");
+  private boolean throughLauncher;
 
   public Setup() {
     set("/server/port", Scratch.freePort());
@@ -72,6 +73,12 @@ public final class Setup {
   public Setup fullSpeed() {
     quickStart = List.of();
     return this;
+  }
+
+  /** Starts the jar with {@code ./rowgate}, and so with its JVM flags in place of the default. */
+  public Setup throughLauncher() {
+    throughLauncher = true;
+    return fullSpeed();
   }
 
   /** Words to put before {@code java}, such as {@code taskset -c 0}. */
@@ -127,14 +134,22 @@ public final class Setup {
   }
 
   private Child java(List<String> words) {
-    var command = new ArrayList<>(prefix);
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     // A killed process leaves its unpacked native libraries behind.
-    command.add("-Djava.io.tmpdir=" + folder);
-    command.addAll(quickStart);
-    command.addAll(jvmFlags);
-    command.addAll(List.of("-jar", jar().toString()));
+    var flags = new ArrayList<>(List.of("-Djava.io.tmpdir=" + folder));
+    flags.addAll(quickStart);
+    flags.addAll(jvmFlags);
+    var command = new ArrayList<>(prefix);
+    var variables = new HashMap<>(environment);
+    if (throughLauncher) {
+      command.add(Scratch.project().resolve("rowgate").toString());
+      variables.put("JAVA_OPTS", String.join(" ", flags));
+      variables.computeIfAbsent("ROWGATE_JAR", name -> jar().toString());
+    } else {
+      command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+      command.addAll(flags);
+      command.addAll(List.of("-jar", jar().toString()));
+    }
     command.addAll(words);
-    return Child.start(command, environment, folder);
+    return Child.start(command, variables, folder);
   }
 }
