@@ -31,6 +31,11 @@ public final class Gateway implements AutoCloseable {
     return http.api(operation, body);
   }
 
+  /** See {@link Http#events}. */
+  public Events events(String query) {
+    return http.events(query);
+  }
+
   /** See {@link Http#metric}; the name is without the default prefix. */
   public double metric(String name, String... labels) {
     return http.metric("rowgate_" + name, labels);

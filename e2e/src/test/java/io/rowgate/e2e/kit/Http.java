@@ -74,13 +74,18 @@ public final class Http {
   }
 
   public CompletableFuture<Reply> sendAsync(String method, String path, byte[] body) {
-    var request = HttpRequest.newBuilder(uri(path)).timeout(TIMEOUT);
-    headers.forEach(request::header);
+    var request = request(path);
     request.method(
         method, body.length == 0 ? BodyPublishers.noBody() : BodyPublishers.ofByteArray(body));
     return CLIENT
         .sendAsync(request.build(), BodyHandlers.ofString(UTF_8))
         .thenApply(reply -> new Reply(reply.statusCode(), reply.headers(), reply.body()));
+  }
+
+  /** Opens a stream, as in {@code events("tables=t&snapshot=true")}. */
+  public Events events(String query) {
+    var request = request("/events?" + query).build();
+    return new Events(Unchecked.get(() -> CLIENT.send(request, BodyHandlers.ofInputStream())));
   }
 
   /** Whether something listens, and says that it is ready. */
@@ -113,6 +118,12 @@ public final class Http {
         .filter(line -> Arrays.stream(labels).allMatch(label -> hasLabel(line, label)))
         .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
         .sum();
+  }
+
+  private HttpRequest.Builder request(String path) {
+    var request = HttpRequest.newBuilder(uri(path)).timeout(TIMEOUT);
+    headers.forEach(request::header);
+    return request;
   }
 
   private static boolean hasLabel(String sample, String label) {
