@@ -1,6 +1,7 @@
 package io.rowgate.codecs;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,13 @@ public final class Projection {
 
   public List<String> names() {
     return names;
+  }
+
+  /** Marks the cells that it shows. */
+  public void markCells(BitSet wanted) {
+    for (int cell : cells) {
+      wanted.set(cell);
+    }
   }
 
   /** An upper bound on the JSON of one projected row. Repeated columns count each time. */

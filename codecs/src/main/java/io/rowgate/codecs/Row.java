@@ -90,6 +90,11 @@ public final class Row {
       return out;
     }
 
+    /** The length of the row so far. */
+    public int bytes() {
+      return out.size();
+    }
+
     public Row build() {
       ends[width - 1] = out.size();
       Row row = new Row(out.toBytes(), Arrays.copyOf(ends, width));

@@ -35,6 +35,22 @@ public final class Text {
     return text.codePointCount(0, text.length()) > limit ? line + "..." : line.toString();
   }
 
+  /** A failure and its root cause, on one line, for the operator. */
+  public static String describe(Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String text = firstLine(failure);
+    return oneLine(
+        text.contains(firstLine(root)) ? text : text + " (" + firstLine(root) + ")", 400);
+  }
+
+  private static String firstLine(Throwable failure) {
+    String message = failure.getMessage();
+    return message == null ? failure.toString() : message.strip().lines().findFirst().orElse("");
+  }
+
   /** A hint at the known name that differs only in case or punctuation, or nothing. */
   public static String didYouMean(String name, Collection<String> known) {
     String wanted = letters(name);

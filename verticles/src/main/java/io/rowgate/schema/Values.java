@@ -56,6 +56,11 @@ public final class Values {
     return checked instanceof BigDecimal number ? number.stripTrailingZeros() : checked;
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // Each one wraps a whole array.
+  public static byte[] bytesOf(ByteBuffer blob) {
+    return blob.array();
+  }
+
   private static boolean isWhole(Object value) {
     return value instanceof Long
         || value instanceof Integer

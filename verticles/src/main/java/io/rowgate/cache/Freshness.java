@@ -1,0 +1,43 @@
+package io.rowgate.cache;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * For how long cached rows are known to be within the staleness bound. Whatever watches the
+ * database for other writers renews it; when that watcher stops, for any reason, it runs out by
+ * itself and the cache steps aside. One thread writes, and every event loop reads.
+ */
+public final class Freshness {
+  private final long boundNanos;
+  private volatile boolean soleWriter;
+  private volatile boolean proven;
+  private volatile long provenNanos;
+
+  Freshness(long maxStalenessMs) {
+    boundNanos = TimeUnit.MILLISECONDS.toNanos(maxStalenessMs);
+  }
+
+  /** Everything that was committed before this {@link System#nanoTime} has been evicted. */
+  public void provenAt(long nanos) {
+    provenNanos = nanos;
+    proven = true;
+  }
+
+  /** Ends the present proof at once. */
+  public void revoke() {
+    proven = false;
+  }
+
+  /** The operator has promised that nothing else writes, so there is nothing to prove. */
+  public void assumeSoleWriter() {
+    soleWriter = true;
+  }
+
+  public boolean isAssumed() {
+    return soleWriter;
+  }
+
+  public boolean holdsAt(long nanos) {
+    return soleWriter || (proven && nanos - provenNanos < boundNanos);
+  }
+}

@@ -1,0 +1,336 @@
+package io.rowgate.cache;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.rowgate.codecs.Row;
+import io.rowgate.config.CacheConfig;
+import io.rowgate.metrics.CountByReason;
+import io.rowgate.metrics.Metrics;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.Schema;
+import io.rowgate.schema.Table;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cached rows of one datasource. Event loops read it, workers fill it, and workers, the feed
+ * and peers evict from it.
+ *
+ * <p>A row is held once, under the identity that it stores. Any other key or spelling is an alias
+ * for one version of that entry, so evicting the identity ends them all. Absence is never cached,
+ * so an insert evicts nothing. An eviction stamps the {@link FillGuard} before it removes, and a
+ * fill checks the guard while it holds the entry's lock: whichever comes second sees the other.
+ */
+public final class RowCache {
+  /** What the JVM spends on an entry besides its cells. */
+  private static final int ENTRY_OVERHEAD = 240;
+
+  /** One shape of a table. Entries whose ticket is not above {@code flushedAt} are dead. */
+  private static final class Shelf {
+    final Table table;
+    final AtomicLong flushedAt = new AtomicLong();
+    volatile long closedUntil = System.nanoTime();
+
+    Shelf(Table table) {
+      this.table = table;
+    }
+  }
+
+  private static final class Name {
+    final Key key;
+    final Object value;
+
+    Name(Key key, Object value) {
+      this.key = key;
+      this.value = value;
+    }
+
+    /** A key instance belongs to one shape of one table. */
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public boolean equals(Object other) {
+      return other instanceof Name name && key == name.key && value.equals(name.value);
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(key) + value.hashCode();
+    }
+  }
+
+  private sealed interface Entry {}
+
+  /**
+   * @param direct whether its identity is known to find it; a value that is not of its column's
+   *     type can look like another in JSON
+   */
+  private record Held(Row row, long ticket, boolean direct) implements Entry {}
+
+  private record Alias(Name identity, long ticket) implements Entry {}
+
+  private final String datasource;
+  private final CacheConfig config;
+  private final Freshness freshness;
+  private final FillGuard guard = new FillGuard();
+  private final Cache<Name, Entry> entries;
+  private final LongAdder hits;
+  private final LongAdder misses;
+  private final LongAdder invalidations;
+  private final LongAdder droppedFills;
+  private final LongAdder mergedMisses;
+  private final LongAdder bytes = new LongAdder();
+  private final CountByReason bypasses;
+  private final CountByReason flushes;
+  private volatile Map<String, Shelf> shelves = Map.of();
+  private volatile boolean switchedOn = true;
+
+  /**
+   * @param maxBytes at most the configured limit; less if the heap is small
+   */
+  public RowCache(String datasource, CacheConfig config, long maxBytes, Metrics metrics) {
+    this.datasource = datasource;
+    this.config = config;
+    freshness = new Freshness(config.maxStalenessMs());
+    String[] tags = {"pool", datasource};
+    hits = metrics.counter("cache_hits_total", tags);
+    misses = metrics.counter("cache_misses_total", tags);
+    invalidations = metrics.counter("cache_invalidations_total", tags);
+    droppedFills = metrics.counter("cache_backfill_dropped_total", tags);
+    mergedMisses = metrics.counter("cache_singleflight_merged_total", tags);
+    LongAdder evictions = metrics.counter("cache_evictions_total", tags);
+    bypasses = new CountByReason(metrics, "cache_bypass_total", datasource, "disabled", "unproven");
+    flushes = new CountByReason(metrics, "cache_flush_total", datasource, "side_effect", "schema");
+    // Caffeine has one bound. An entry weighs at least its share of it, which makes that two.
+    int share = (int) Math.max(1, Math.min(1 << 30, maxBytes / config.maxEntries()));
+    entries =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(Math.min(maxBytes, share * config.maxEntries()))
+            .<Name, Entry>weigher((name, entry) -> Math.max(share, size(name, entry)))
+            .expireAfterWrite(Duration.ofMillis(config.ttlMs()))
+            .removalListener(
+                (name, entry, cause) -> {
+                  if (name != null && entry != null) {
+                    bytes.add(-size(name, entry));
+                  }
+                  if (cause.wasEvicted()) {
+                    evictions.increment();
+                  }
+                })
+            .build();
+    metrics.gauge("cache_entries", this::settledSize, tags);
+    metrics.gauge("cache_bytes", bytes::sum, tags);
+  }
+
+  public Freshness freshness() {
+    return freshness;
+  }
+
+  /** Whether it is configured and the kill switch is not thrown. */
+  public boolean isEnabled() {
+    return config.enabled() && switchedOn;
+  }
+
+  /** The kill switch. Evictions go on while it is off. */
+  public void setSwitchedOn(boolean on) {
+    switchedOn = on;
+  }
+
+  /** Whether rows of this table are ever cached, so that writes must name the rows they change. */
+  public boolean covers(Table table) {
+    return shelves.containsKey(table.name());
+  }
+
+  /**
+   * Whether a read may use the cache now. A bypass is counted.
+   *
+   * @param reasonToBypass the caller's own reason not to, if it has one
+   */
+  public boolean admits(Table table, @Nullable String reasonToBypass) {
+    Shelf shelf = shelves.get(table.name());
+    if (shelf == null || shelf.table != table) {
+      return false;
+    }
+    long now = System.nanoTime();
+    String reason = reasonToBypass;
+    if (!switchedOn) {
+      reason = "disabled";
+    } else if (reason == null && (!freshness.holdsAt(now) || now - shelf.closedUntil < 0)) {
+      reason = "unproven";
+    }
+    if (reason != null) {
+      bypasses.count(reason);
+    }
+    return reason == null;
+  }
+
+  /** For a read that the cache {@link #admits}. */
+  public @Nullable Row get(Table table, Key key, Object value) {
+    Entry entry = entries.getIfPresent(new Name(key, value));
+    Held held = entry instanceof Held itself && itself.direct ? itself : null;
+    if (entry instanceof Alias alias
+        && entries.getIfPresent(alias.identity) instanceof Held target
+        && target.ticket == alias.ticket) {
+      held = target;
+    }
+    Shelf shelf = shelves.get(table.name());
+    if (held == null || shelf == null || shelf.table != table || isFlushed(shelf, held.ticket)) {
+      misses.increment();
+      return null;
+    }
+    hits.increment();
+    return held.row;
+  }
+
+  /** To be taken before sending a query whose rows will be given to {@link #fill}. */
+  public long ticket() {
+    return guard.nextTicket();
+  }
+
+  /** Offers the whole row that {@code value} found. */
+  @SuppressWarnings("ReferenceEquality")
+  public void fill(long ticket, Table table, Key key, Object value, Row row) {
+    Shelf shelf = shelves.get(table.name());
+    Key identityKey = table.identity();
+    if (shelf == null || identityKey == null || row.bytes() > config.maxEntryBytes()) {
+      return;
+    }
+    Object stored = identityKey.valueIn(row);
+    if (stored == null) {
+      return;
+    }
+    Name identity = new Name(identityKey, stored);
+    Held offered = new Held(row, ticket, key == identityKey || identityKey.isExact());
+    Entry kept =
+        entries.asMap().compute(identity, (name, present) -> choose(shelf, name, present, offered));
+    Name asked = new Name(key, value);
+    if (kept instanceof Held held && held.row.equals(row) && !asked.equals(identity)) {
+      entries.put(asked, counted(asked, new Alias(identity, held.ticket)));
+    }
+  }
+
+  /** Notes misses that shared another's query for the same row. */
+  public void merged(int misses) {
+    mergedMisses.add(misses);
+  }
+
+  /** Drops the row whose identity holds this value, under all its names. */
+  public void evict(Table table, Object identity) {
+    Shelf shelf = shelves.get(table.name());
+    Key key = table.identity();
+    if (shelf != null && (shelf.table != table || key == null)) {
+      flush(shelf, "schema");
+    } else if (shelf != null && key != null) {
+      Name name = new Name(key, identity);
+      guard.evicted(name.hashCode());
+      entries.invalidate(name);
+      invalidations.increment();
+    }
+  }
+
+  public void evict(Invalidation invalidation) {
+    for (Invalidation.RowName row : invalidation.rows()) {
+      evict(row.table(), row.identity());
+    }
+    flush(invalidation.tables(), "side_effect");
+  }
+
+  /** Drops every row of these tables, in constant time for each. */
+  public void flush(Collection<String> tables, String reason) {
+    for (String table : tables) {
+      Shelf shelf = shelves.get(table);
+      if (shelf != null) {
+        flush(shelf, reason);
+      }
+    }
+  }
+
+  public void flushAll(String reason) {
+    shelves.values().forEach(this::kill);
+    entries.invalidateAll();
+    flushes.count(reason);
+  }
+
+  /** Keeps a table out of the cache for a time, in which a write to it may still land unseen. */
+  public void suspend(String table, Duration time) {
+    Shelf shelf = shelves.get(table);
+    if (shelf != null) {
+      shelf.closedUntil = System.nanoTime() + time.toNanos();
+      flush(shelf, "outcome_unknown");
+    }
+  }
+
+  /** Follows a new schema, before any request is planned against it. */
+  public void reshape(Schema schema) {
+    Map<String, Shelf> next = new HashMap<>();
+    for (Table table : schema.tables()) {
+      if (config.enabled() && table.identity() != null && config.covers(datasource, table.name())) {
+        Shelf shelf = shelves.get(table.name());
+        if (shelf != null && shelf.table != table) {
+          flush(shelf, "schema");
+        }
+        next.put(table.name(), shelf != null && shelf.table == table ? shelf : new Shelf(table));
+      }
+    }
+    shelves = next;
+  }
+
+  private @Nullable Entry choose(Shelf shelf, Name name, @Nullable Entry present, Held offered) {
+    if (!guard.allows(offered.ticket, name.hashCode()) || isFlushed(shelf, offered.ticket)) {
+      droppedFills.increment();
+      return present;
+    }
+    // Replacing a live entry with its equal would only orphan its aliases.
+    return present instanceof Held held
+            && held.row.equals(offered.row)
+            && !isFlushed(shelf, held.ticket)
+        ? held.direct || !offered.direct
+            ? held
+            : counted(name, new Held(held.row, held.ticket, true))
+        : counted(name, offered);
+  }
+
+  private Entry counted(Name name, Entry entry) {
+    bytes.add(size(name, entry));
+    return entry;
+  }
+
+  private void flush(Shelf shelf, String reason) {
+    kill(shelf);
+    flushes.count(reason);
+  }
+
+  private void kill(Shelf shelf) {
+    shelf.flushedAt.accumulateAndGet(guard.latestTicket(), Math::max);
+  }
+
+  private static boolean isFlushed(Shelf shelf, long ticket) {
+    return ticket <= shelf.flushedAt.get();
+  }
+
+  private long settledSize() {
+    entries.cleanUp();
+    return entries.estimatedSize();
+  }
+
+  private static int size(Name name, Entry entry) {
+    return ENTRY_OVERHEAD
+        + sizeOf(name.value)
+        + (entry instanceof Held held ? held.row.bytes() + 4 * held.row.width() : 0);
+  }
+
+  private static int sizeOf(Object value) {
+    if (value instanceof Collection<?> parts) {
+      return parts.stream().mapToInt(part -> 32 + sizeOf(part)).sum();
+    }
+    return value instanceof String text
+        ? 2 * text.length()
+        : value instanceof ByteBuffer blob ? blob.capacity() : 0;
+  }
+}

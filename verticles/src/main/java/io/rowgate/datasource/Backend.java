@@ -1,0 +1,35 @@
+package io.rowgate.datasource;
+
+import io.rowgate.schema.Schema;
+import io.rowgate.sql.Committer;
+import io.rowgate.sql.ConnectionPool;
+import io.rowgate.sql.Dialect;
+import io.vertx.core.Future;
+import java.sql.SQLException;
+
+/** One open database of some kind. Any method but {@link #ping} may block. */
+public interface Backend extends AutoCloseable {
+  Dialect dialect();
+
+  ConnectionPool readPool();
+
+  /** May be the same as {@link #readPool}. */
+  ConnectionPool writePool();
+
+  Committer committer();
+
+  /** The same for every node that reaches this database, and for no other database. */
+  String identity();
+
+  /** Reads the present tables from the database's catalogue. */
+  Schema introspect() throws SQLException;
+
+  /** Starts keeping the datasource's schema and its cache's freshness up to date, until closed. */
+  void watch(Datasource datasource);
+
+  /** Succeeds if the database answers. */
+  Future<?> ping();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,148 @@
+package io.rowgate.datasource;
+
+import io.rowgate.codecs.Text;
+import io.rowgate.config.ConfigException;
+import io.rowgate.config.DatasourceConfig;
+import io.rowgate.config.RowgateConfig;
+import io.rowgate.metrics.Metrics;
+import io.rowgate.plan.Catalog;
+import io.rowgate.plan.TableView;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** All the datasources of a gateway, and the catalog that routes between them. */
+public final class Datasources implements AutoCloseable {
+  private static final int SWEEP_MILLIS = 20;
+
+  private final Vertx vertx;
+  private final RowgateConfig config;
+  private final Map<String, Datasource> byName = new LinkedHashMap<>();
+  private volatile Catalog catalog = new Catalog(Map.of());
+
+  private Datasources(Vertx vertx, RowgateConfig config) {
+    this.vertx = vertx;
+    this.config = config;
+  }
+
+  /**
+   * Connects to every database and reads its schema. This blocks.
+   *
+   * @throws ConfigException with the problems of all that cannot be served
+   */
+  public static Datasources open(Vertx vertx, RowgateConfig config, Metrics metrics) {
+    Datasources all = new Datasources(vertx, config);
+    List<String> problems = new ArrayList<>();
+    for (DatasourceConfig entry : config.datasources()) {
+      String subject = "datasource " + Text.quote(entry.name()) + ": ";
+      try {
+        all.add(entry, metrics).forEach(problem -> problems.add(subject + problem));
+      } catch (ConfigException e) {
+        e.problems().forEach(problem -> problems.add(subject + problem));
+      } catch (SQLException | RuntimeException e) {
+        problems.add(subject + Text.describe(e));
+      }
+    }
+    if (!problems.isEmpty()) {
+      all.close();
+      throw new ConfigException(problems);
+    }
+    all.rebuildCatalog();
+    all.register(metrics);
+    return all;
+  }
+
+  /**
+   * Deploys the workers as children of the calling verticle, which also owns the timer.
+   *
+   * @param drained asked at shutdown; completes once no request needs the workers
+   */
+  public Future<?> start(Supplier<Future<?>> drained) {
+    vertx.setPeriodic(SWEEP_MILLIS, timer -> all().forEach(Datasource::sweep));
+    return Future.all(all().stream().map(each -> each.start(threadsOf(each), drained)).toList());
+  }
+
+  public Collection<Datasource> all() {
+    return byName.values();
+  }
+
+  /** The datasource of a plan or a view. */
+  public Datasource get(String name) {
+    return Objects.requireNonNull(byName.get(name));
+  }
+
+  public @Nullable Datasource find(String name) {
+    return byName.get(name);
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  public int workerThreads() {
+    return all().stream().mapToInt(this::threadsOf).sum();
+  }
+
+  @Override
+  public void close() {
+    all().forEach(datasource -> datasource.backend().close());
+  }
+
+  /** Gives what is wrong with the datasource's list of tables. */
+  private List<String> add(DatasourceConfig entry, Metrics metrics) throws SQLException {
+    Duration acquireTimeout = Duration.ofMillis(config.server().acquireTimeoutMs());
+    Backend backend = ((BackendSettings) entry.engine()).open(vertx, entry, acquireTimeout);
+    Datasource datasource;
+    try {
+      datasource = new Datasource(vertx, entry, config, backend, metrics);
+    } catch (SQLException | RuntimeException e) {
+      backend.close();
+      throw e;
+    }
+    byName.put(entry.name(), datasource);
+    datasource.onSchemaChange(changed -> rebuildCatalog());
+    Collection<String> known = datasource.schema().tableNames();
+    return entry.tables().stream()
+        .filter(table -> !known.contains(table))
+        .sorted()
+        .map(t -> "'tables' names the unknown table " + Text.quote(t) + Text.didYouMean(t, known))
+        .toList();
+  }
+
+  private synchronized void rebuildCatalog() {
+    Map<String, List<TableView>> views = new LinkedHashMap<>();
+    byName.forEach((name, datasource) -> views.put(name, datasource.views()));
+    catalog = new Catalog(views);
+  }
+
+  private int threadsOf(Datasource datasource) {
+    int share = (config.server().workerThreads() + byName.size() - 1) / byName.size();
+    return Math.max(datasource.connectionLimit(), share);
+  }
+
+  private void register(Metrics metrics) {
+    String[] tags = {"pool", "worker"};
+    long capacity = (long) config.server().maxQueueSize() * byName.size();
+    metrics.gauge("thread_pool_workers", this::workerThreads, tags);
+    metrics.gauge("thread_pool_queue_capacity", () -> (double) capacity, tags);
+    metrics.gauge("thread_pool_queue_pending", () -> sum(QueueStats::pending), tags);
+    metrics.gauge("thread_pool_peak_queue_pending", () -> sum(QueueStats::peakPending), tags);
+    metrics.counter("thread_pool_submitted_total", () -> sum(QueueStats::submitted), tags);
+    metrics.counter("thread_pool_rejected_total", () -> sum(QueueStats::rejected), tags);
+    metrics.counter("thread_pool_completed_total", () -> sum(QueueStats::completed), tags);
+  }
+
+  private double sum(ToLongFunction<QueueStats> figure) {
+    return (double) all().stream().map(Datasource::queueStats).mapToLong(figure).sum();
+  }
+}

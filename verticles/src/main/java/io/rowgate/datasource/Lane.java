@@ -1,0 +1,33 @@
+package io.rowgate.datasource;
+
+import io.rowgate.schema.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Jobs in one lane may be done together, and wait only for each other.
+ *
+ * @param table null if the lane is not of one table
+ * @param row what narrows the lane to a part of that table, if anything
+ */
+record Lane(Kind kind, @Nullable Table table, @Nullable Object row) {
+  enum Kind {
+    /** Reads by key, of one table. */
+    LOOKUP,
+    /** Queries and snapshots, one at a time each. */
+    SCAN,
+    /** Writes that share a commit, and do not wait for other transactions. */
+    SHARED_WRITE,
+    /** Writes to one row, or one batch, that may wait for a lock. */
+    WAITING_WRITE
+  }
+
+  /**
+   * How many batches of one kind may run at once.
+   *
+   * @param usual in one lane; more than this only makes the batches smaller
+   * @param whenStalled in one lane, counting those that have run for over {@code stallNanos}
+   * @param total in all lanes together
+   * @param batchWeight the rows after which a batch takes no further job
+   */
+  record Limits(int usual, int whenStalled, long stallNanos, int total, int batchWeight) {}
+}

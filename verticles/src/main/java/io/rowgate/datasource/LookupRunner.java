@@ -1,0 +1,151 @@
+package io.rowgate.datasource;
+
+import io.rowgate.cache.RowCache;
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Reply;
+import io.rowgate.codecs.Row;
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.codecs.Rows;
+import io.rowgate.plan.Plan;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.Table;
+import io.rowgate.sql.Lock;
+import io.rowgate.sql.RowReader;
+import io.rowgate.sql.Session;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers the waiting reads of one table with one query for each key, and fills the cache. A read
+ * joins a query only before it is sent, so it sees every write acknowledged before it arrived.
+ */
+final class LookupRunner {
+  private final RowCache cache;
+  private final Session session;
+  private final Table table;
+
+  LookupRunner(RowCache cache, Session session, Table table) {
+    this.cache = cache;
+    this.session = session;
+    this.table = table;
+  }
+
+  /** The reply to a lookup, from the row that each of its values found. */
+  static Reply reply(Plan.Lookup plan, @Nullable Row[] found) {
+    List<Row> rows = new ArrayList<>(found.length);
+    for (Row row : found) {
+      if (row != null && plan.view().admits(row)) {
+        rows.add(row);
+      }
+    }
+    return new Reply.Selected(plan.datasource(), new Rows(plan.projection(), rows));
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  void run(List<Job.Lookup> jobs) throws SQLException {
+    for (Key key : table.keys()) {
+      List<Job.Lookup> byKey = new ArrayList<>(jobs.size());
+      for (Job.Lookup job : jobs) {
+        if (job.plan.key() == key && !job.isSettled()) {
+          byKey.add(job);
+        }
+      }
+      if (!byKey.isEmpty()) {
+        runOrSplit(key, byKey, true);
+      }
+    }
+  }
+
+  /** One request's bad value or large rows must not fail its neighbours. */
+  private void runOrSplit(Key key, List<Job.Lookup> jobs, boolean mayFill) throws SQLException {
+    RuntimeException failure;
+    try {
+      runTogether(key, jobs, mayFill);
+      return;
+    } catch (SQLException e) {
+      failure = session.dialect().explain(e);
+      if (session.isLost() || !isOfOneRequest(failure)) {
+        throw e;
+      }
+    } catch (RowgateException e) {
+      failure = e;
+    }
+    if (jobs.size() > 1) {
+      runOrSplit(key, jobs.subList(0, jobs.size() / 2), mayFill);
+      runOrSplit(key, jobs.subList(jobs.size() / 2, jobs.size()), mayFill);
+    } else if (mayFill && isTooLarge(failure)) {
+      // The columns that were asked for may be small, though the whole row is not.
+      runOrSplit(key, jobs, false);
+    } else {
+      jobs.get(0).fail(failure);
+    }
+    Job.deliver(jobs);
+  }
+
+  private void runTogether(Key key, List<Job.Lookup> jobs, boolean mayFill) throws SQLException {
+    Set<Object> toFill = new LinkedHashSet<>();
+    Set<Object> toRead = new LinkedHashSet<>(2 * jobs.size());
+    BitSet cells = new BitSet();
+    int merged = 0;
+    for (Job.Lookup job : jobs) {
+      job.plan.projection().markCells(cells);
+      RowReader.markRuleCells(job.plan.view(), cells);
+      for (int i = 0; i < job.rows.length; i++) {
+        if (job.rows[i] == null) {
+          boolean fills = mayFill && job.fills[i];
+          boolean first = (fills ? toFill : toRead).add(job.plan.values().get(i));
+          merged += fills && !first ? 1 : 0;
+        }
+      }
+    }
+    Map<Object, Row> filled = toFill.isEmpty() ? Map.of() : fill(key, toFill);
+    if (!session.dialect().lockClause(Lock.FILL).isEmpty()) {
+      // A row that is missing may only have been locked.
+      toRead.addAll(toFill);
+    }
+    filled.keySet().forEach(toRead::remove);
+    Map<Object, Row> found =
+        toRead.isEmpty()
+            ? new HashMap<>()
+            : new RowReader(session, table, cells).findAll(key, toRead, Lock.NONE);
+    found.putAll(filled);
+    cache.merged(merged);
+    jobs.forEach(job -> answer(job, found));
+  }
+
+  private Map<Object, Row> fill(Key key, Set<Object> values) throws SQLException {
+    long ticket = cache.ticket();
+    Map<Object, Row> found =
+        new RowReader(session, table, RowReader.allCells(table)).findAll(key, values, Lock.FILL);
+    found.forEach((value, row) -> cache.fill(ticket, table, key, value, row));
+    return found;
+  }
+
+  private static void answer(Job.Lookup job, Map<Object, Row> found) {
+    for (int i = 0; i < job.rows.length; i++) {
+      if (job.rows[i] == null) {
+        job.rows[i] = found.get(job.plan.values().get(i));
+      }
+    }
+    try {
+      job.succeed(reply(job.plan, job.rows));
+    } catch (RowgateException tooLarge) {
+      job.fail(tooLarge);
+    }
+  }
+
+  private static boolean isOfOneRequest(RuntimeException failure) {
+    return failure instanceof RowgateException known && known.code().status() == 400;
+  }
+
+  private static boolean isTooLarge(RuntimeException failure) {
+    return failure instanceof RowgateException known && known.code() == ErrorCode.REPLY_TOO_LARGE;
+  }
+}

@@ -1,0 +1,58 @@
+package io.rowgate.datasource;
+
+import io.rowgate.codecs.Text;
+import io.rowgate.sql.Session;
+import java.sql.SQLException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Repeats a blocking check of one database on a thread of its own, and logs when it starts failing.
+ */
+public final class Poller implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
+
+  private final String datasource;
+  private final ScheduledExecutorService thread;
+  private boolean failing;
+
+  public Poller(String datasource) {
+    this.datasource = datasource;
+    thread =
+        Executors.newSingleThreadScheduledExecutor(
+            task -> {
+              Thread created = new Thread(task, "rowgate-" + datasource + "-poller");
+              created.setDaemon(true);
+              return created;
+            });
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.
+  public void start(long firstMillis, long everyMillis, Session.Work<?> check) {
+    thread.scheduleWithFixedDelay(
+        () -> run(check), firstMillis, everyMillis, TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void close() {
+    thread.shutdown();
+  }
+
+  private void run(Session.Work<?> check) {
+    try {
+      check.run();
+      if (failing) {
+        LOG.info("Datasource {} answers again", datasource);
+      }
+      failing = false;
+    } catch (SQLException | RuntimeException | OutOfMemoryError e) {
+      if (!failing && !thread.isShutdown()) {
+        LOG.warn("Datasource {} does not answer: {}", datasource, Text.describe(e));
+      }
+      failing = true;
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.rowgate.datasource;
+
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import java.util.function.Supplier;
+
+/** A worker of one datasource. A batch from the event bus wakes it; it then works until idle. */
+final class WorkerVerticle extends VerticleBase {
+  private final Dispatcher dispatcher;
+  private final int number;
+  private final Supplier<Future<?>> drained;
+
+  WorkerVerticle(Dispatcher dispatcher, int number, Supplier<Future<?>> drained) {
+    this.drained = drained;
+    this.dispatcher = dispatcher;
+    this.number = number;
+  }
+
+  @Override
+  public Future<?> start() {
+    return vertx
+        .eventBus()
+        .<WorkQueue.Batch>localConsumer(
+            dispatcher.addressOf(number), message -> dispatcher.work(message.body()))
+        .completion()
+        .onSuccess(registered -> dispatcher.addWorker(number));
+  }
+
+  /** Vert.x stops all verticles at once, but requests in flight still need their workers. */
+  @Override
+  public Future<?> stop() {
+    return drained.get();
+  }
+}

@@ -1,0 +1,37 @@
+package io.rowgate.sql;
+
+import java.sql.SQLException;
+import java.util.List;
+
+/** A backend's way of committing writes that are waiting at the same time, each with its result. */
+public interface Committer {
+  /** How long a group of writes may wait for another transaction's lock. */
+  enum Patience {
+    /** They are strangers: one's wait must not hold the others. */
+    NONE,
+    /**
+     * As {@link #NONE}, except that a lone write may wait, since nothing else in its group does.
+     */
+    IF_ALONE,
+    /** They all want one row, or there is only one of them. */
+    FULL
+  }
+
+  /**
+   * Whether the database takes one writer at a time. Then all waiting writes and batches are one
+   * group; otherwise a group is single writes to one table that has transactions.
+   */
+  boolean isSerial();
+
+  /** Runs before each group, whose plans are then checked against the schema as it stands. */
+  default void prepare(Session session) throws SQLException {}
+
+  /**
+   * Settles the writes. One that is left unsettled has changed nothing, and is given again with
+   * {@link Patience#FULL}.
+   *
+   * @throws SQLException if the unsettled writes have all failed for this reason
+   */
+  void commit(Transactions transactions, List<PendingWrite> writes, Patience patience)
+      throws SQLException;
+}

@@ -1,0 +1,144 @@
+package io.rowgate.sql;
+
+import io.agroal.api.AgroalDataSource;
+import io.agroal.api.AgroalDataSourceListener;
+import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
+import io.agroal.api.configuration.supplier.AgroalConnectionFactoryConfigurationSupplier;
+import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
+import io.agroal.pool.wrapper.ConnectionWrapper;
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.RowgateException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.UnaryOperator;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** A bounded Agroal pool that lends {@link Session}s. Connections are opened when first needed. */
+public final class ConnectionPool implements AutoCloseable {
+  /** A connection that has been idle for longer is checked before it is lent. */
+  private static final Duration IDLE_VALIDATION = Duration.ofMillis(500);
+
+  private static final int VALIDATION_SECONDS = 1;
+
+  private final AgroalDataSource agroal;
+  private final Dialect dialect;
+  private final int size;
+  private final Duration acquireTimeout;
+  private final Map<Connection, Session> sessions = new ConcurrentHashMap<>();
+  private final AtomicInteger open = new AtomicInteger();
+  private final AtomicInteger lent = new AtomicInteger();
+  private final LongAdder replaced = new LongAdder();
+
+  /**
+   * @param connections sets the driver, its URL and its properties
+   */
+  public ConnectionPool(
+      Dialect dialect,
+      int size,
+      Duration acquireTimeout,
+      UnaryOperator<AgroalConnectionFactoryConfigurationSupplier> connections)
+      throws SQLException {
+    this.dialect = dialect;
+    this.size = size;
+    this.acquireTimeout = acquireTimeout;
+    agroal =
+        AgroalDataSource.from(
+            new AgroalDataSourceConfigurationSupplier()
+                .connectionPoolConfiguration(
+                    pool ->
+                        pool.maxSize(size)
+                            .acquisitionTimeout(acquireTimeout)
+                            .establishmentRetryAttempts(0)
+                            .idleValidationTimeout(IDLE_VALIDATION)
+                            .connectionValidator(
+                                ConnectionValidator.defaultValidatorWithTimeout(VALIDATION_SECONDS))
+                            .exceptionSorter(dialect::losesConnection)
+                            .connectionFactoryConfiguration(connections)),
+            new AgroalDataSourceListener() {
+              @Override
+              public void onConnectionCreation(Connection connection) {
+                open.incrementAndGet();
+              }
+
+              @Override
+              public void onConnectionDestroy(Connection connection) {
+                sessions.remove(connection);
+                open.decrementAndGet();
+                replaced.increment();
+              }
+            });
+  }
+
+  /**
+   * Lends a session for the time of {@code use}.
+   *
+   * @throws RowgateException {@code db_timeout} or {@code db_unavailable} if there is none to be
+   *     had
+   */
+  public <T extends @Nullable Object> T with(Session.Use<Session, T> use) throws SQLException {
+    try (ConnectionWrapper pooled = acquire()) {
+      Connection connection = pooled.getHandler().rawConnection();
+      Session session = sessions.computeIfAbsent(connection, raw -> new Session(raw, dialect));
+      lent.incrementAndGet();
+      try {
+        return use.with(session);
+      } finally {
+        lent.decrementAndGet();
+        if (session.isLost()) {
+          pooled.getHandler().setFlushOnly();
+        }
+      }
+    }
+  }
+
+  /** Stops the statements that have outrun their {@linkplain Session#within time limit}. */
+  public void cancelOverdue(Executor mayBlock) {
+    for (Session session : sessions.values()) {
+      if (session.timeLimit().claimCancellation()) {
+        mayBlock.execute(session.timeLimit()::cancel);
+      }
+    }
+  }
+
+  /** For a client that borrows by itself. */
+  public DataSource dataSource() {
+    return agroal;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public int openConnections() {
+    return open.get();
+  }
+
+  /** How many connections have been closed as broken. */
+  public long replacedConnections() {
+    return replaced.sum();
+  }
+
+  @Override
+  public void close() {
+    agroal.close();
+  }
+
+  private ConnectionWrapper acquire() {
+    try {
+      return (ConnectionWrapper) agroal.getConnection();
+    } catch (SQLException | IllegalStateException e) {
+      if (lent.get() >= size) {
+        throw ErrorCode.DB_TIMEOUT.because(
+            "All " + size + " connections stayed busy for " + acquireTimeout.toMillis() + " ms");
+      }
+      throw ErrorCode.DB_UNAVAILABLE.because("The database cannot be reached", e);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.rowgate.sql;
+
+import io.rowgate.codecs.JsonOut;
+import io.rowgate.plan.Plan;
+import io.rowgate.plan.RowRule;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.Table;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Where the SQL, the values and the errors of one kind of database differ from another's. */
+public interface Dialect {
+  String quote(String identifier);
+
+  /** A column in an expression. */
+  String column(Table table, Column column);
+
+  /** The expression from which {@link #readCell} reads a column. */
+  default String selected(Table table, Column column) {
+    return column(table, column);
+  }
+
+  /** A part of a key, compared as its index compares it. */
+  default String keyPart(Table table, Key key, int part) {
+    return column(table, key.columns().get(part));
+  }
+
+  /** The expression that orders a column, and that a cursor's value is compared with. */
+  default String sortKey(Table table, Column column) {
+    return column(table, column);
+  }
+
+  /** The expression from which {@link #readSortValue} reads a column's place in its order. */
+  default String sortValue(Table table, Column column) {
+    return sortKey(table, column);
+  }
+
+  /** A hidden column that tells apart the rows of a table that has no total key. */
+  default @Nullable Column rowId(Table table) {
+    return null;
+  }
+
+  /** Appends a test that is true of exactly the rows that the rule admits. */
+  void appendRule(Sql sql, Table table, RowRule rule);
+
+  /** Empty where a reader never meets another's lock. */
+  default String lockClause(Lock lock) {
+    return "";
+  }
+
+  /** The fetch size that keeps the driver from holding all of a large result at once. */
+  default int fetchSize(Table table) {
+    return 0;
+  }
+
+  String begin();
+
+  /** What follows {@code INSERT} or {@code UPDATE} in this write's statement. */
+  default String conflictClause(Plan.Write write) {
+    return "";
+  }
+
+  /** What follows the table in an insert that names no column. */
+  String defaultValues();
+
+  /** What ends an update or delete, so that it touches one row even if its key was just dropped. */
+  default String oneRowLimit() {
+    return "";
+  }
+
+  boolean hasReturning();
+
+  /**
+   * A count that grows with each row that the session changes, by cascades and triggers too; or -1
+   * if a write to this table can change rows without it.
+   */
+  default long changeCount(Session session, Table table) throws SQLException {
+    return -1;
+  }
+
+  void readCell(ResultSet result, int position, Column column, JsonOut out) throws SQLException;
+
+  /** A value that can be bound again, and then compares equal to the stored one. */
+  @Nullable Object readSortValue(ResultSet result, int position, Column column) throws SQLException;
+
+  /** A {@link SchemaChanged}, or what to tell the client: never SQL text or an address. */
+  RuntimeException explain(SQLException failure);
+
+  /** Whether the connection is gone, so that the fate of what was sent on it is unknown. */
+  boolean losesConnection(SQLException failure);
+
+  /** Whether the transaction was undone to let another go on, and may simply be run again. */
+  default boolean isDeadlock(SQLException failure) {
+    return false;
+  }
+
+  /** Whether a commit that failed like this has certainly stored nothing. */
+  boolean failsCommitCleanly(SQLException failure);
+}

@@ -1,0 +1,116 @@
+package io.rowgate.sql;
+
+import io.rowgate.codecs.Limits;
+import io.rowgate.codecs.Row;
+import io.rowgate.schema.Schema;
+import io.rowgate.schema.Table;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a group of writes did. Touched rows and tables are noted before a statement is sent and are
+ * never taken back, so the cache drops them on every outcome. Changes are for subscribers, and are
+ * taken back with the transaction.
+ */
+public final class Effects {
+  public record TouchedRow(Table table, Object identity) {}
+
+  private final Schema schema;
+  private final Predicate<Table> cached;
+  private final boolean capturing;
+  private final List<TouchedRow> rows = new ArrayList<>();
+  private final Set<String> tables = new HashSet<>();
+  private final List<OwnChange> changes = new ArrayList<>();
+  private long capturedBytes;
+
+  /**
+   * @param cached the tables whose touched rows must be named
+   * @param capturing whether anyone listens to the changes
+   */
+  public Effects(Schema schema, Predicate<Table> cached, boolean capturing) {
+    this.schema = schema;
+    this.cached = cached;
+    this.capturing = capturing;
+  }
+
+  public List<TouchedRow> touchedRows() {
+    return rows;
+  }
+
+  /** Those in which any row may have been touched. */
+  public Set<String> touchedTables() {
+    return tables;
+  }
+
+  public List<OwnChange> changes() {
+    return changes;
+  }
+
+  Schema schema() {
+    return schema;
+  }
+
+  boolean needsIdentity(Table table) {
+    return cached.test(table);
+  }
+
+  boolean isCapturing() {
+    return capturing;
+  }
+
+  void touched(Table table, @Nullable Object identity) {
+    if (identity != null && cached.test(table)) {
+      rows.add(new TouchedRow(table, identity));
+    }
+  }
+
+  void touched(Set<String> anyRowOf, String reason) {
+    if (!anyRowOf.isEmpty()) {
+      tables.addAll(anyRowOf);
+      if (capturing) {
+        changes.add(new OwnChange.Unknown(anyRowOf, reason));
+      }
+    }
+  }
+
+  void written(Table table, @Nullable Row before, @Nullable Row after) {
+    if (!capturing || (before != null && before.equals(after))) {
+      return;
+    }
+    capturedBytes += (before == null ? 0 : before.bytes()) + (after == null ? 0 : after.bytes());
+    if (capturedBytes > Limits.REPLY_BYTES) {
+      tooLargeToCapture(table);
+    } else {
+      changes.add(new OwnChange.Written(table, before, after));
+    }
+  }
+
+  void tooLargeToCapture(Table table) {
+    touched(Set.of(table.name()), "too_large");
+  }
+
+  int mark() {
+    return changes.size();
+  }
+
+  void undoTo(int mark) {
+    changes.subList(mark, changes.size()).clear();
+  }
+
+  /** The changes since the mark may or may not have committed. */
+  void doubtSince(int mark) {
+    Set<String> doubted = new HashSet<>();
+    for (OwnChange change : changes.subList(mark, changes.size())) {
+      doubted.addAll(
+          change instanceof OwnChange.Written written
+              ? Set.of(written.table().name())
+              : ((OwnChange.Unknown) change).tables());
+    }
+    undoTo(mark);
+    touched(doubted, "outcome_unknown");
+  }
+}

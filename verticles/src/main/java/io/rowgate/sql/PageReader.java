@@ -1,0 +1,117 @@
+package io.rowgate.sql;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Limits;
+import io.rowgate.codecs.Row;
+import io.rowgate.plan.Plan;
+import io.rowgate.plan.RowRule;
+import io.rowgate.schema.Table;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one page of a query by keyset, within the limits on time and size. */
+public final class PageReader {
+  /** Rows have the cells of the plan's projection; their other cells are null. */
+  public record Page(List<Row> rows, @Nullable String nextCursor) {}
+
+  private final Plan.Page plan;
+  private final Table table;
+  private final Ordering ordering;
+  private final List<Ordering.Range> ranges;
+  private final BitSet cells = new BitSet();
+
+  /**
+   * Needs no connection, so that a bad cursor is refused before one is borrowed.
+   *
+   * @throws io.rowgate.codecs.RowgateException if the table cannot be paged or the cursor is wrong
+   */
+  public PageReader(Dialect dialect, Plan.Page plan) {
+    this.plan = plan;
+    table = plan.table();
+    ordering = new Ordering(dialect, plan.view(), plan.order());
+    String cursor = plan.cursor();
+    ranges =
+        cursor == null
+            ? List.of(new Ordering.Range(0, sql -> {}))
+            : ordering.after(
+                Cursor.decode(cursor, ordering.fingerprint(), ordering.terms().size()));
+    plan.projection().markCells(cells);
+  }
+
+  public Page read(Session session) throws SQLException {
+    Reading reading = new Reading(session);
+    try {
+      return session.within(Limits.QUERY_MILLIS, reading::page);
+    } catch (TimeLimit.Exceeded e) {
+      throw ErrorCode.DB_TIMEOUT.because(
+          "The query passed its time limit of "
+              + Limits.QUERY_MILLIS
+              + " ms; an index on its conditions and order would help");
+    }
+  }
+
+  private final class Reading {
+    private final Session session;
+    private final Dialect dialect;
+    private final List<Row> rows = new ArrayList<>();
+    private final List<@Nullable Object> last = new ArrayList<>();
+    private long bytes;
+
+    Reading(Session session) {
+      this.session = session;
+      dialect = session.dialect();
+    }
+
+    Page page() throws SQLException {
+      for (Ordering.Range range : ranges) {
+        if (session.query(select(range), this::takeUntilFull)) {
+          return new Page(rows, Cursor.encode(ordering.fingerprint(), last));
+        }
+      }
+      return new Page(rows, null);
+    }
+
+    private Sql select(Ordering.Range range) {
+      Sql sql = session.sql(table).add("SELECT ").selected(cells);
+      for (Ordering.Term term : ordering.terms()) {
+        sql.add(",").add(dialect.sortValue(table, term.column()));
+      }
+      sql.add(" FROM ").tableName().add(" WHERE 1=1").andAll(plan.filters());
+      for (RowRule rule : plan.view().rules()) {
+        dialect.appendRule(sql.add(" AND "), table, rule);
+      }
+      range.test().accept(sql);
+      ordering.appendOrderBy(sql, range);
+      // One row more tells whether this page is the last.
+      return sql.add(" LIMIT ").value(plan.limit() + 1L - rows.size());
+    }
+
+    /** Whether there is a row beyond the page. */
+    private boolean takeUntilFull(ResultSet result) throws SQLException {
+      while (result.next()) {
+        if (isFull()) {
+          return true;
+        }
+        session.timeLimit().check();
+        Row row = session.readRow(result, table, cells);
+        rows.add(row);
+        bytes += plan.projection().bytesOf(row);
+        if (isFull()) {
+          int position = cells.cardinality();
+          for (Ordering.Term term : ordering.terms()) {
+            last.add(dialect.readSortValue(result, ++position, term.column()));
+          }
+        }
+      }
+      return false;
+    }
+
+    private boolean isFull() {
+      return rows.size() == plan.limit() || bytes >= Limits.PAGE_BYTES;
+    }
+  }
+}

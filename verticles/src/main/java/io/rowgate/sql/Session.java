@@ -1,0 +1,204 @@
+package io.rowgate.sql;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Limits;
+import io.rowgate.codecs.Row;
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Table;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pooled connection with its cached statements, used by one thread at a time. It is in
+ * auto-commit mode except inside {@link #transaction}, so no read sees an old snapshot.
+ */
+public final class Session {
+  /** Work on a database. */
+  public interface Work<T extends @Nullable Object> {
+    T run() throws SQLException;
+  }
+
+  /** Something done with a result, a statement or a session. */
+  public interface Use<A, T extends @Nullable Object> {
+    T with(A argument) throws SQLException;
+  }
+
+  private final Connection connection;
+  private final Dialect dialect;
+  private final StatementCache statements;
+  private final TimeLimit timeLimit = new TimeLimit();
+  private final Row.Builder rows = new Row.Builder();
+  private boolean inTransaction;
+  private boolean lost;
+
+  Session(Connection connection, Dialect dialect) {
+    this.connection = connection;
+    this.dialect = dialect;
+    statements = new StatementCache(connection);
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  /** The driver's own connection, for what is not done per row. */
+  public Connection connection() {
+    return connection;
+  }
+
+  public Sql sql(Table table) {
+    return new Sql(dialect, table);
+  }
+
+  /** Runs a statement that has no parameters and no result. */
+  public void execute(String sql) throws SQLException {
+    using(sql, false, PreparedStatement::executeUpdate);
+  }
+
+  /** Runs a query that has no parameters. */
+  public <T> T query(String sql, Use<ResultSet, T> reader) throws SQLException {
+    return using(sql, false, statement -> read(statement, reader));
+  }
+
+  public <T extends @Nullable Object> T query(Sql sql, Use<ResultSet, T> reader)
+      throws SQLException {
+    return using(
+        sql.text(),
+        false,
+        statement -> {
+          sql.bind(statement);
+          statement.setFetchSize(dialect.fetchSize(sql.table()));
+          return read(statement, reader);
+        });
+  }
+
+  /** Runs a write and gives the number of rows that it matched. */
+  public int update(Sql sql) throws SQLException {
+    return using(
+        sql.text(),
+        false,
+        statement -> {
+          sql.bind(statement);
+          return statement.executeUpdate();
+        });
+  }
+
+  /**
+   * Runs {@code work} and commits, or rolls back if it fails.
+   *
+   * @throws RowgateException {@code outcome_unknown} if the commit may or may not have happened
+   */
+  public <T extends @Nullable Object> T transaction(Work<T> work) throws SQLException {
+    execute(dialect.begin());
+    inTransaction = true;
+    try {
+      T result = work.run();
+      commit();
+      return result;
+    } finally {
+      if (inTransaction) {
+        rollBack();
+      }
+    }
+  }
+
+  /**
+   * Runs {@code work}, cancelling its statements once the time is up.
+   *
+   * @throws TimeLimit.Exceeded if it was
+   */
+  public <T extends @Nullable Object> T within(long millis, Work<T> work) throws SQLException {
+    return timeLimit.run(millis, work);
+  }
+
+  /** The current row of a result that has the marked cells first. The other cells are null. */
+  Row readRow(ResultSet result, Table table, BitSet cells) throws SQLException {
+    rows.reset();
+    int position = 0;
+    for (Column column : table.columns()) {
+      if (cells.get(column.index())) {
+        dialect.readCell(result, ++position, column, rows.cell());
+      } else {
+        rows.cell().nullValue();
+      }
+      if (rows.bytes() > Limits.REPLY_BYTES) {
+        rows.reset();
+        throw Limits.replyTooLarge();
+      }
+    }
+    return rows.build();
+  }
+
+  <T extends @Nullable Object> T using(
+      String sql, boolean generatesKeys, Use<PreparedStatement, T> use) throws SQLException {
+    boolean succeeded = false;
+    try {
+      PreparedStatement statement = statements.prepare(sql, generatesKeys);
+      timeLimit.starting(statement);
+      T result = use.with(statement);
+      statement.clearParameters();
+      succeeded = true;
+      return result;
+    } catch (SQLException e) {
+      lost |= dialect.losesConnection(e);
+      throw e;
+    } finally {
+      if (!succeeded) {
+        statements.discard(sql);
+      }
+    }
+  }
+
+  boolean isInTransaction() {
+    return inTransaction;
+  }
+
+  /** Whether the connection has failed and must not be used again. */
+  public boolean isLost() {
+    return lost;
+  }
+
+  TimeLimit timeLimit() {
+    return timeLimit;
+  }
+
+  static RowgateException outcomeUnknown(SQLException cause) {
+    return ErrorCode.OUTCOME_UNKNOWN.because(
+        "The database did not confirm the write, which may or may not have committed", cause);
+  }
+
+  private static <T extends @Nullable Object> T read(
+      PreparedStatement statement, Use<ResultSet, T> reader) throws SQLException {
+    try (ResultSet result = statement.executeQuery()) {
+      return reader.with(result);
+    }
+  }
+
+  private void commit() throws SQLException {
+    try {
+      execute("COMMIT");
+      inTransaction = false;
+    } catch (SQLException e) {
+      if (dialect.failsCommitCleanly(e)) {
+        throw e;
+      }
+      throw outcomeUnknown(e);
+    }
+  }
+
+  private void rollBack() {
+    inTransaction = false;
+    try {
+      if (!lost) {
+        execute("ROLLBACK");
+      }
+    } catch (SQLException alreadyUndone) {
+      // The database ended the transaction itself, or the connection is now marked as lost.
+    }
+  }
+}

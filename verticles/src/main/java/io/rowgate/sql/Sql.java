@@ -1,0 +1,138 @@
+package io.rowgate.sql;
+
+import io.rowgate.plan.Plan.Filter;
+import io.rowgate.plan.Plan.Target;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.Table;
+import io.rowgate.schema.Values;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A statement on one table, under construction. Names come from the schema; values are bound. */
+public final class Sql {
+  private final Dialect dialect;
+  private final Table table;
+  private final StringBuilder text = new StringBuilder(160);
+  private final List<@Nullable Object> values = new ArrayList<>();
+
+  public Sql(Dialect dialect, Table table) {
+    this.dialect = dialect;
+    this.table = table;
+  }
+
+  public Table table() {
+    return table;
+  }
+
+  public Sql add(String syntax) {
+    text.append(syntax);
+    return this;
+  }
+
+  public Sql tableName() {
+    return add(dialect.quote(table.name()));
+  }
+
+  /** A column as the target of a write. */
+  public Sql name(Column column) {
+    return add(dialect.quote(column.name()));
+  }
+
+  public Sql column(Column column) {
+    return add(dialect.column(table, column));
+  }
+
+  public Sql value(@Nullable Object value) {
+    values.add(value);
+    return add("?");
+  }
+
+  /** A list in parentheses. */
+  public Sql values(List<?> items) {
+    for (int i = 0; i < items.size(); i++) {
+      add(i == 0 ? "(" : ",").value(items.get(i));
+    }
+    return add(")");
+  }
+
+  Sql selected(BitSet cells) {
+    String separator = "";
+    for (int cell = cells.nextSetBit(0); cell >= 0; cell = cells.nextSetBit(cell + 1)) {
+      add(separator).add(dialect.selected(table, table.columns().get(cell)));
+      separator = ",";
+    }
+    return this;
+  }
+
+  Sql matches(Target target) {
+    Key key = target.key();
+    List<?> parts = key.parts(target.value());
+    for (int part = 0; part < parts.size(); part++) {
+      add(part == 0 ? "" : " AND ").add(dialect.keyPart(table, key, part));
+      add("=").value(parts.get(part));
+    }
+    return this;
+  }
+
+  /** A test for the rows that any of these values of a key finds. */
+  public Sql matchesAny(Key key, List<Object> keyValues) {
+    if (keyValues.size() > 1 && !key.isComposite()) {
+      return add(dialect.keyPart(table, key, 0)).add(" IN ").values(keyValues);
+    }
+    for (int i = 0; i < keyValues.size(); i++) {
+      add(i == 0 ? "" : " OR ").matches(new Target(key, keyValues.get(i)));
+    }
+    return this;
+  }
+
+  Sql andAll(List<Filter> filters) {
+    for (Filter filter : filters) {
+      add(" AND ");
+      List<Object> operands = filter.values();
+      if (filter.operator().takesValue() && operands.isEmpty()) {
+        add("1=0");
+        continue;
+      }
+      column(filter.column()).add(" ").add(filter.operator().sql());
+      if (!operands.isEmpty()) {
+        add(" ").values(operands);
+      }
+    }
+    return this;
+  }
+
+  String text() {
+    return text.toString();
+  }
+
+  void bind(PreparedStatement statement) throws SQLException {
+    int position = 0;
+    for (Object value : values) {
+      position++;
+      if (value instanceof Long number) {
+        statement.setLong(position, number);
+      } else if (value instanceof String string) {
+        statement.setString(position, string);
+      } else if (value instanceof Double number) {
+        statement.setDouble(position, number);
+      } else if (value instanceof BigDecimal number) {
+        statement.setBigDecimal(position, number);
+      } else if (value instanceof BigInteger number) {
+        statement.setBigDecimal(position, new BigDecimal(number));
+      } else if (value instanceof ByteBuffer blob) {
+        statement.setBytes(position, Values.bytesOf(blob));
+      } else {
+        statement.setNull(position, Types.NULL);
+      }
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.rowgate.sql;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Limits;
+import io.rowgate.codecs.Reply;
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.plan.Plan;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The transactions of one group of writes on one session, keeping their {@link Effects} true. */
+public final class Transactions {
+  private static final int DEADLOCK_RETRIES = 4;
+
+  private final Session session;
+  private final Effects effects;
+
+  /**
+   * The operation of a batch that is being applied, and whether it has company in its statement.
+   */
+  private int index;
+
+  private boolean indexIsVague;
+
+  public Transactions(Session session, Effects effects) {
+    this.session = session;
+    this.effects = effects;
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  /** Commits all of {@code work} or none of it. */
+  public <T extends @Nullable Object> T atomically(Session.Use<RowWriter, T> work)
+      throws SQLException {
+    return undoable(() -> session.transaction(() -> work.with(new RowWriter(session, effects))));
+  }
+
+  /** Takes back the changes that {@code work} noted, if it fails. The caller undoes the writes. */
+  public <T extends @Nullable Object> T undoable(Session.Work<T> work) throws SQLException {
+    int mark = effects.mark();
+    try {
+      return work.run();
+    } catch (SQLException | RuntimeException e) {
+      if (isUnknown(e)) {
+        effects.doubtSince(mark);
+      } else {
+        effects.undoTo(mark);
+      }
+      throw e;
+    }
+  }
+
+  /** Applies a write, or each write of a batch, in the open transaction. */
+  public Reply apply(RowWriter writer, Plan plan) throws SQLException {
+    return apply(writer, plan, false);
+  }
+
+  /**
+   * Settles one write or batch in a transaction of its own.
+   *
+   * @param bare whether a plain write may go as one auto-committed statement
+   * @throws SQLException if the connection was lost, with nothing written
+   */
+  public void commitAlone(PendingWrite pending, boolean bare) throws SQLException {
+    boolean merging = true;
+    for (int deadlocks = 0; !pending.isSettled(); ) {
+      try {
+        pending.succeed(attempt(pending.plan(), bare, merging));
+      } catch (SQLException e) {
+        if (session.isLost()) {
+          throw e;
+        }
+        RuntimeException failure = explain(e, pending.plan());
+        if (session.dialect().isDeadlock(e) && deadlocks++ < DEADLOCK_RETRIES) {
+          continue;
+        }
+        if (indexIsVague
+            && failure instanceof RowgateException known
+            && !known.code().isPassing()) {
+          merging = false;
+        } else {
+          pending.fail(failure);
+        }
+      } catch (RuntimeException e) {
+        pending.fail(explain(e, pending.plan()));
+      }
+    }
+  }
+
+  /** The failure of the plan that was applied last, as its caller should see it. */
+  public RuntimeException explain(Exception failure, Plan plan) {
+    RuntimeException explained =
+        failure instanceof SQLException sql
+            ? session.dialect().explain(sql)
+            : (RuntimeException) failure;
+    return plan instanceof Plan.Batch
+            && explained instanceof RowgateException known
+            && !isUnknown(known)
+        ? known.atIndex(index)
+        : explained;
+  }
+
+  public static boolean isUnknown(@Nullable Exception failure) {
+    return hasCode(failure, ErrorCode.OUTCOME_UNKNOWN);
+  }
+
+  /** Whether a single write that failed like this has left its transaction untouched. */
+  public static boolean isHarmless(Exception failure, Plan plan) {
+    return plan instanceof Plan.Write && hasCode(failure, ErrorCode.PRECONDITION_FAILED);
+  }
+
+  private static boolean hasCode(@Nullable Exception failure, ErrorCode code) {
+    return failure instanceof RowgateException known && known.code() == code;
+  }
+
+  private Reply attempt(Plan plan, boolean bare, boolean merging) throws SQLException {
+    index = 0;
+    indexIsVague = false;
+    RowWriter unguarded = new RowWriter(session, effects);
+    if (plan instanceof Plan.Write write && bare && unguarded.isPlain(write)) {
+      return unguarded.apply(write);
+    }
+    return atomically(writer -> apply(writer, plan, merging));
+  }
+
+  private Reply apply(RowWriter writer, Plan plan, boolean merging) throws SQLException {
+    if (plan instanceof Plan.Write write) {
+      return writer.apply(write);
+    }
+    List<Plan.Write> writes = ((Plan.Batch) plan).writes();
+    List<Reply.Written> results = new ArrayList<>(writes.size());
+    long returnedBytes = 0;
+    while (results.size() < writes.size()) {
+      index = results.size();
+      int end = merging ? writer.endOfRun(writes, index) : index + 1;
+      indexIsVague = end - index > 1;
+      results.addAll(writer.applyRun(writes.subList(index, end)));
+      Reply.Written last = results.get(end - 1);
+      returnedBytes += last.returned() == null ? 0 : last.returned().bytes();
+      if (returnedBytes > Limits.REPLY_BYTES) {
+        throw Limits.replyTooLarge();
+      }
+    }
+    indexIsVague = false;
+    return new Reply.Batched(plan.datasource(), results);
+  }
+}

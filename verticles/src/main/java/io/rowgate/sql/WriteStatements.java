@@ -1,0 +1,170 @@
+package io.rowgate.sql;
+
+import io.rowgate.plan.Plan.Action;
+import io.rowgate.plan.Plan.Assignment;
+import io.rowgate.plan.Plan.Target;
+import io.rowgate.plan.Plan.Write;
+import io.rowgate.schema.Column;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL of a write, and the running of one or many of the same shape. */
+final class WriteStatements {
+  /** What the database said of one write. */
+  record Count(int rows, @Nullable Number insertedId) {}
+
+  private final Session session;
+  private final Dialect dialect;
+
+  WriteStatements(Session session) {
+    this.session = session;
+    dialect = session.dialect();
+  }
+
+  /**
+   * @param action the write's own, or what its upsert turned out to be
+   */
+  Sql of(Write write, Action action) {
+    Sql sql = session.sql(write.table());
+    if (action == Action.INSERT) {
+      return insert(sql, write);
+    }
+    Target target = Objects.requireNonNull(write.target());
+    if (action == Action.DELETE) {
+      sql.add("DELETE FROM ").tableName();
+    } else {
+      sql.add("UPDATE ").add(dialect.conflictClause(write)).tableName();
+      String separator = " SET ";
+      for (Assignment assignment : updated(write)) {
+        sql.add(separator).name(assignment.column()).add("=");
+        if (assignment.adds()) {
+          sql.add("COALESCE(").column(assignment.column()).add(",0)+");
+        }
+        sql.value(assignment.value());
+        separator = ",";
+      }
+    }
+    return sql.add(" WHERE ").matches(target).andAll(write.conditions()).add(dialect.oneRowLimit());
+  }
+
+  /** An upsert that finds its row leaves the key as it is spelled there. */
+  static List<Assignment> updated(Write write) {
+    Target target = write.target();
+    if (write.action() != Action.UPSERT || target == null) {
+      return write.assignments();
+    }
+    return write.assignments().stream()
+        .filter(assignment -> !target.key().columns().contains(assignment.column()))
+        .toList();
+  }
+
+  /** Whether two writes without conditions have the same statement, and ids from the same side. */
+  @SuppressWarnings("ReferenceEquality")
+  static boolean haveSameShape(Write a, Write b) {
+    if (a.table() != b.table()
+        || a.action() != b.action()
+        || a.assignments().size() != b.assignments().size()
+        || (a.target() != null && b.target() != null && a.target().key() != b.target().key())) {
+      return false;
+    }
+    for (int i = 0; i < a.assignments().size(); i++) {
+      Assignment left = a.assignments().get(i);
+      Assignment right = b.assignments().get(i);
+      if (left.column() != right.column() || left.adds() != right.adds()) {
+        return false;
+      }
+    }
+    return a.action() != Action.INSERT || (givenId(a) == null) == (givenId(b) == null);
+  }
+
+  /** Runs writes of one shape; the driver sends them in one round trip. */
+  List<Count> run(List<Write> writes, Action action) throws SQLException {
+    Write first = writes.get(0);
+    Sql firstSql = of(first, action);
+    boolean inserts = action == Action.INSERT;
+    try {
+      return session.using(
+          firstSql.text(),
+          inserts,
+          statement -> {
+            int[] rows = execute(statement, firstSql, writes, action);
+            return inserts ? inserted(statement, writes, rows) : counts(rows);
+          });
+    } catch (SQLException e) {
+      if (session.isLost() && !(session.isInTransaction() && first.table().isTransactional())) {
+        throw Session.outcomeUnknown(e);
+      }
+      throw e;
+    }
+  }
+
+  private int[] execute(PreparedStatement statement, Sql first, List<Write> writes, Action action)
+      throws SQLException {
+    first.bind(statement);
+    if (writes.size() == 1) {
+      return new int[] {statement.executeUpdate()};
+    }
+    statement.addBatch();
+    for (Write write : writes.subList(1, writes.size())) {
+      of(write, action).bind(statement);
+      statement.addBatch();
+    }
+    return statement.executeBatch();
+  }
+
+  private static List<Count> counts(int[] rows) {
+    List<Count> counts = new ArrayList<>(rows.length);
+    for (int count : rows) {
+      counts.add(new Count(count, null));
+    }
+    return counts;
+  }
+
+  private static List<Count> inserted(PreparedStatement statement, List<Write> writes, int[] rows)
+      throws SQLException {
+    Write first = writes.get(0);
+    boolean generated = first.table().autoIncrement() != null && givenId(first) == null;
+    List<Count> counts = new ArrayList<>(writes.size());
+    try (ResultSet ids = generated ? statement.getGeneratedKeys() : null) {
+      for (int i = 0; i < writes.size(); i++) {
+        Number id =
+            ids != null && ids.next() ? narrow(ids.getBigDecimal(1)) : givenId(writes.get(i));
+        // A multi-row insert that succeeded reports no count for each row.
+        counts.add(new Count(rows[i] == 0 ? 0 : 1, id));
+      }
+    }
+    return counts;
+  }
+
+  private static Number narrow(BigDecimal id) {
+    BigInteger exact = id.toBigInteger();
+    return exact.bitLength() < 64 ? (Number) exact.longValue() : exact;
+  }
+
+  /** Null if the database is to pick the id, which zero asks for too. */
+  private static @Nullable Number givenId(Write write) {
+    Column column = write.table().autoIncrement();
+    Assignment given = column == null ? null : write.assignmentTo(column);
+    return given != null && given.value() instanceof Number id && id.doubleValue() != 0 ? id : null;
+  }
+
+  private Sql insert(Sql sql, Write write) {
+    sql.add("INSERT ").add(dialect.conflictClause(write)).add("INTO ").tableName();
+    if (write.assignments().isEmpty()) {
+      return sql.add(dialect.defaultValues());
+    }
+    List<@Nullable Object> values = new ArrayList<>(write.assignments().size());
+    for (Assignment assignment : write.assignments()) {
+      sql.add(values.isEmpty() ? " (" : ",").name(assignment.column());
+      values.add(assignment.value());
+    }
+    return sql.add(") VALUES ").values(values);
+  }
+}
