@@ -124,6 +124,11 @@ public final class Datasource {
     return schema.views();
   }
 
+  /** The trusted view of any shape of a table, past ones too; null if it is not exposed. */
+  public @Nullable TableView viewOf(Table shape) {
+    return config.exposes(shape.name()) ? schema.expose(shape) : null;
+  }
+
   /** Reads the schema again and adopts it. This blocks, and must not be called with a session. */
   public Schema reloadSchema() throws SQLException {
     return schema.reload(backend::introspect);

@@ -83,7 +83,7 @@ final class LiveSchema {
             .toList();
   }
 
-  private TableView expose(Table table) {
+  TableView expose(Table table) {
     return new TableView(config.name(), table, config.readOnly(), TableView.Rights.ALL);
   }
 }

@@ -103,7 +103,7 @@ public final class Catalog {
             + Text.didYouMean(table, known));
   }
 
-  private RowgateException unknownDatasource(String name) {
+  public RowgateException unknownDatasource(String name) {
     return ErrorCode.UNKNOWN_DATASOURCE.because(
         "Unknown datasource " + Text.quote(name) + Text.didYouMean(name, datasources()));
   }

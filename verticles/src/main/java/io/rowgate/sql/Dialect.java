@@ -55,6 +55,11 @@ public interface Dialect {
     return 0;
   }
 
+  /** The same, for a result with any number of rows. */
+  default int streamingFetchSize() {
+    return 0;
+  }
+
   String begin();
 
   /** What follows {@code INSERT} or {@code UPDATE} in this write's statement. */

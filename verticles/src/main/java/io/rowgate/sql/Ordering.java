@@ -36,11 +36,7 @@ final class Ordering {
     }
     boolean descending = !order.isEmpty() && order.get(order.size() - 1).descending();
     Column rowId = dialect.rowId(table);
-    Key key =
-        view.keys().stream()
-            .filter(k -> k.isTotal() || (k.primary() && rowId != null))
-            .findFirst()
-            .orElse(null);
+    Key key = keyOf(view, rowId);
     for (int part = 0; key != null && part < key.columns().size(); part++) {
       add(dialect.keyPart(table, key, part), key.columns().get(part), descending);
     }
@@ -53,6 +49,17 @@ final class Ordering {
       }
       add(dialect.column(table, rowId), rowId, descending);
     }
+  }
+
+  static boolean exists(Dialect dialect, TableView view) {
+    return dialect.rowId(view.table()) != null || keyOf(view, null) != null;
+  }
+
+  private static @Nullable Key keyOf(TableView view, @Nullable Column rowId) {
+    return view.keys().stream()
+        .filter(key -> key.isTotal() || (key.primary() && rowId != null))
+        .findFirst()
+        .orElse(null);
   }
 
   List<Term> terms() {

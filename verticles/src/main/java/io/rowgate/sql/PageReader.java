@@ -5,12 +5,14 @@ import io.rowgate.codecs.Limits;
 import io.rowgate.codecs.Row;
 import io.rowgate.plan.Plan;
 import io.rowgate.plan.RowRule;
+import io.rowgate.plan.TableView;
 import io.rowgate.schema.Table;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one page of a query by keyset, within the limits on time and size. */
@@ -54,6 +56,36 @@ public final class PageReader {
     }
   }
 
+  /** Whether the table has a total order to page by. */
+  public static boolean canPage(Dialect dialect, TableView view) {
+    return Ordering.exists(dialect, view);
+  }
+
+  /** Gives all of a plan's rows from one statement, in no order and with no limit. */
+  public static void stream(Session session, Plan.Page plan, Consumer<Row> consumer)
+      throws SQLException {
+    BitSet cells = new BitSet();
+    plan.projection().markCells(cells);
+    Sql sql = session.sql(plan.table()).add("SELECT ").selected(cells);
+    appendSource(sql, session.dialect(), plan);
+    session.query(
+        sql,
+        session.dialect().streamingFetchSize(),
+        result -> {
+          while (result.next()) {
+            consumer.accept(session.readRow(result, plan.table(), cells));
+          }
+          return null;
+        });
+  }
+
+  private static void appendSource(Sql sql, Dialect dialect, Plan.Page plan) {
+    sql.add(" FROM ").tableName().add(" WHERE 1=1").andAll(plan.filters());
+    for (RowRule rule : plan.view().rules()) {
+      dialect.appendRule(sql.add(" AND "), plan.table(), rule);
+    }
+  }
+
   private final class Reading {
     private final Session session;
     private final Dialect dialect;
@@ -80,10 +112,7 @@ public final class PageReader {
       for (Ordering.Term term : ordering.terms()) {
         sql.add(",").add(dialect.sortValue(table, term.column()));
       }
-      sql.add(" FROM ").tableName().add(" WHERE 1=1").andAll(plan.filters());
-      for (RowRule rule : plan.view().rules()) {
-        dialect.appendRule(sql.add(" AND "), table, rule);
-      }
+      appendSource(sql, dialect, plan);
       range.test().accept(sql);
       ordering.appendOrderBy(sql, range);
       // One row more tells whether this page is the last.

@@ -67,12 +67,17 @@ public final class Session {
 
   public <T extends @Nullable Object> T query(Sql sql, Use<ResultSet, T> reader)
       throws SQLException {
+    return query(sql, dialect.fetchSize(sql.table()), reader);
+  }
+
+  <T extends @Nullable Object> T query(Sql sql, int fetchSize, Use<ResultSet, T> reader)
+      throws SQLException {
     return using(
         sql.text(),
         false,
         statement -> {
           sql.bind(statement);
-          statement.setFetchSize(dialect.fetchSize(sql.table()));
+          statement.setFetchSize(fetchSize);
           return read(statement, reader);
         });
   }

@@ -1,0 +1,205 @@
+package io.rowgate.feed;
+
+import io.rowgate.schema.Table;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The subscribers of one log on one event loop, indexed so that a row costs one look-up for each
+ * filtered column, however many they are. It only says who may be concerned; lenses decide.
+ */
+final class Audience {
+  /** The subscribers that have equal subscriptions. */
+  static final class Group {
+    final Selection selection;
+    final Set<Subscriber> members = new LinkedHashSet<>(2);
+
+    /** While it is concerned with a stretch: the entries that can matter, or null for any. */
+    @Nullable Hits hits;
+
+    private long concernedFrom = -1;
+
+    private Group(Selection selection) {
+      this.selection = selection;
+    }
+  }
+
+  /** Groups that need the same of a row. */
+  private static final class Bucket {
+    final Set<Group> groups = new HashSet<>(2);
+    @Nullable Hits hits;
+    long hitFrom = -1;
+  }
+
+  /** Who needs what of the rows of one shape. */
+  private static final class Index {
+    final Table table;
+    final Bucket everything = new Bucket();
+    final Map<Integer, Map<CellKey, Bucket>> byCell = new HashMap<>();
+
+    Index(Table table) {
+      this.table = table;
+    }
+
+    void add(Group group) {
+      Selection.Sight sight = group.selection.sight(table);
+      Condition condition = sight.lens() == null ? null : sight.lens().necessary();
+      if (condition != null && condition.key() != null) {
+        byCell
+            .computeIfAbsent(condition.cell(), cell -> new HashMap<>())
+            .computeIfAbsent(condition.key(), key -> new Bucket())
+            .groups
+            .add(group);
+      } else if (sight.lens() != null || sight.misfits()) {
+        everything.groups.add(group);
+      }
+    }
+
+    void remove(Group group) {
+      Lens lens = group.selection.sight(table).lens();
+      Condition condition = lens == null ? null : lens.necessary();
+      everything.groups.remove(group);
+      if (condition != null && condition.key() != null) {
+        CellKey key = condition.key();
+        byCell.computeIfPresent(
+            condition.cell(),
+            (cell, buckets) -> {
+              buckets.computeIfPresent(
+                  key, (k, b) -> b.groups.remove(group) && b.groups.isEmpty() ? null : b);
+              return buckets.isEmpty() ? null : buckets;
+            });
+      }
+    }
+  }
+
+  private final Map<Subscription, Group> groups = new HashMap<>();
+  private final Map<String, Index> indexes = new HashMap<>();
+  private final List<Group> concerned = new ArrayList<>();
+  private final List<Bucket> hit = new ArrayList<>();
+  private long from;
+
+  Collection<Group> groups() {
+    return groups.values();
+  }
+
+  Group add(Subscriber subscriber, Selection selection) {
+    Group group = groups.get(selection.subscription());
+    if (group == null) {
+      group = new Group(selection);
+      groups.put(selection.subscription(), group);
+      for (Index index : indexes.values()) {
+        index.add(group);
+      }
+    }
+    group.members.add(subscriber);
+    return group;
+  }
+
+  void remove(Subscriber subscriber, Group group) {
+    group.members.remove(subscriber);
+    if (group.members.isEmpty()) {
+      groups.remove(group.selection.subscription());
+      indexes.values().forEach(index -> index.remove(group));
+    }
+  }
+
+  /** Forgets the last stretch of entries, and starts the one that begins with {@code first}. */
+  void beginStretch(long first) {
+    concerned.forEach(group -> group.hits = null);
+    concerned.clear();
+    hit.forEach(bucket -> bucket.hits = null);
+    hit.clear();
+    from = first;
+  }
+
+  /** The groups that the stretch may concern. */
+  List<Group> concerned() {
+    return concerned;
+  }
+
+  void match(Run run) {
+    Shape last = null;
+    Index index = null;
+    for (int entry = 0; entry < run.size(); entry++) {
+      Object subject = run.subject(entry);
+      if (subject instanceof Shape shape) {
+        if (shape != last || index == null) {
+          last = shape;
+          index = indexOf(shape.table());
+          concern(index.everything, null);
+        }
+        if (!index.byCell.isEmpty()) {
+          lookUp(index, run, entry, shape);
+        }
+      } else if (subject instanceof Reset reset) {
+        match(reset);
+      }
+    }
+  }
+
+  private void match(Reset reset) {
+    Set<String> tables = reset.tables();
+    for (Group group : groups.values()) {
+      if (tables == null || tables.stream().anyMatch(group.selection::asksFor)) {
+        concern(group, null);
+      }
+    }
+    if (reset.reason() == ResetReason.SCHEMA_CHANGE) {
+      indexes.keySet().removeIf(name -> tables == null || tables.contains(name));
+    }
+  }
+
+  private void lookUp(Index index, Run run, int row, Shape shape) {
+    for (Map.Entry<Integer, Map<CellKey, Bucket>> column : index.byCell.entrySet()) {
+      lookUp(column.getValue(), column.getKey(), run, row, shape, run.before(row));
+      lookUp(column.getValue(), column.getKey(), run, row, shape, run.after(row, shape));
+    }
+  }
+
+  private void lookUp(
+      Map<CellKey, Bucket> buckets, int cell, Run run, int row, Shape shape, int image) {
+    Bucket bucket = image < 0 ? null : buckets.get(Condition.keyIn(run, shape, image, cell));
+    if (bucket != null) {
+      Hits hits = bucket.hits == null ? new Hits(from) : bucket.hits;
+      hits.add(run.first() + row);
+      concern(bucket, hits);
+    }
+  }
+
+  private void concern(Bucket bucket, @Nullable Hits hits) {
+    if (bucket.hitFrom != from) {
+      bucket.hitFrom = from;
+      bucket.hits = hits;
+      hit.add(bucket);
+      bucket.groups.forEach(group -> concern(group, hits));
+    }
+  }
+
+  private void concern(Group group, @Nullable Hits hits) {
+    if (group.concernedFrom == from) {
+      // Two buckets concern it, so the hits of neither are all that matters.
+      group.hits = null;
+    } else {
+      group.concernedFrom = from;
+      group.hits = hits;
+      concerned.add(group);
+    }
+  }
+
+  private Index indexOf(Table table) {
+    Index index = indexes.get(table.name());
+    if (index == null || index.table != table) {
+      index = new Index(table);
+      groups.values().forEach(index::add);
+      indexes.put(table.name(), index);
+    }
+    return index;
+  }
+}

@@ -1,0 +1,208 @@
+package io.rowgate.feed;
+
+import io.rowgate.feed.Audience.Group;
+import io.rowgate.feed.ChangeLog.Place;
+import io.vertx.core.Context;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves the subscribers of one log on one event loop. Only {@link #signal} is for other threads.
+ *
+ * <p>It works in rounds: move the horizon over the new runs, wake the parked subscribers whom they
+ * may concern, and give everyone who is awake one write. What arrives during a round waits for the
+ * next, so writes grow with the load. A parked subscriber moves with the horizon at no cost.
+ */
+final class Dispatcher {
+  /** How long other work on the event loop may be kept waiting. */
+  private static final long TURN_NANOS = 1_000_000;
+
+  private static final int STRETCH_ENTRIES = 16 * 1024;
+
+  private final ChangeLog log;
+  private final @Nullable Replay replay;
+  private final Context context;
+  private final Audience audience = new Audience();
+  private final ArrayDeque<Subscriber> awake = new ArrayDeque<>();
+  private final Map<String, Long> lastResets = new HashMap<>();
+  private final AtomicBoolean scheduled = new AtomicBoolean();
+  private final Runnable listener = this::signal;
+  private Place horizon;
+  private long lastResetOfAll = -1;
+  private int leftInRound;
+  private int parked;
+
+  /**
+   * @param replay the reader that fills the log; null for the live log
+   */
+  Dispatcher(ChangeLog log, @Nullable Replay replay, Context context, Place start) {
+    this.log = log;
+    this.replay = replay;
+    this.context = context;
+    horizon = start;
+    log.listen(listener);
+    signal();
+  }
+
+  ChangeLog log() {
+    return log;
+  }
+
+  @Nullable Replay replay() {
+    return replay;
+  }
+
+  /** Subscribers read up to here. */
+  Place horizon() {
+    return horizon;
+  }
+
+  /** Whether a reset of the table lies between this entry and the horizon. */
+  boolean resetsAgain(String table, long entry) {
+    return Math.max(lastResetOfAll, lastResets.getOrDefault(table, -1L)) > entry;
+  }
+
+  /** Whether the log is a replay's, and all of it is before this entry. */
+  boolean endsAt(long entry) {
+    return replay != null && replay.isFinished() && entry >= tail().next();
+  }
+
+  Group add(Subscriber subscriber, Selection selection) {
+    return audience.add(subscriber, selection);
+  }
+
+  /** Returns whether it was the last subscriber, which ends this dispatcher. */
+  boolean remove(Subscriber subscriber, Group group) {
+    audience.remove(subscriber, group);
+    if (replay != null) {
+      replay.leave();
+    }
+    if (audience.groups().isEmpty()) {
+      log.unlisten(listener);
+      return true;
+    }
+    return false;
+  }
+
+  void enqueue(Subscriber subscriber) {
+    awake.add(subscriber);
+    signal();
+  }
+
+  void countParked(int change) {
+    parked += change;
+  }
+
+  /** Tells a replay how far a subscriber has come. */
+  void reached(long entry) {
+    if (replay != null) {
+      replay.reached(entry);
+    }
+  }
+
+  void signal() {
+    if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
+      context.runOnContext(nothing -> turn());
+    }
+  }
+
+  private void turn() {
+    try {
+      if (leftInRound == 0) {
+        advance();
+        leftInRound = awake.size();
+      }
+      long deadline = System.nanoTime() + TURN_NANOS;
+      while (leftInRound > 0) {
+        leftInRound--;
+        serve(awake.remove());
+        if (leftInRound > 0 && System.nanoTime() - deadline > 0) {
+          break;
+        }
+      }
+      if (parked > 0) {
+        reached(horizon.next());
+      }
+    } finally {
+      scheduled.set(false);
+      if (!awake.isEmpty() || horizon.next() < tail().next() || mustRelease()) {
+        signal();
+      }
+    }
+  }
+
+  private void serve(Subscriber subscriber) {
+    try {
+      subscriber.serve(this);
+    } catch (RuntimeException e) {
+      subscriber.abort();
+      throw e;
+    }
+  }
+
+  private void advance() {
+    Place from = horizon;
+    Place tail = tail();
+    if (from.next() == tail.next()) {
+      if (mustRelease()) {
+        wakeAll(from);
+      }
+      return;
+    }
+    audience.beginStretch(from.next());
+    Run run = log.runOf(from.next());
+    if (run == null) {
+      // Each finds that it fell off the log, and looks for its mark elsewhere.
+      horizon = tail;
+      wakeAll(from);
+      return;
+    }
+    while (run != null && run.first() - from.next() < STRETCH_ENTRIES) {
+      audience.match(run);
+      noteResets(run);
+      horizon = new Place(run.limit(), run.end(), from.gaps());
+      run = run.next;
+    }
+    for (Group group : audience.concerned()) {
+      wake(group, from);
+    }
+  }
+
+  private boolean mustRelease() {
+    return parked > 0 && endsAt(horizon.next());
+  }
+
+  private void noteResets(Run run) {
+    for (int entry = 0; entry < run.size(); entry++) {
+      if (run.subject(entry) instanceof Reset reset) {
+        long number = run.first() + entry;
+        if (lastResets.size() > STRETCH_ENTRIES) {
+          lastResets.clear();
+        }
+        if (reset.tables() == null) {
+          lastResetOfAll = number;
+        } else {
+          reset.tables().forEach(table -> lastResets.put(table, number));
+        }
+      }
+    }
+  }
+
+  private void wakeAll(Place from) {
+    audience.groups().forEach(group -> wake(group, from));
+  }
+
+  private static void wake(Group group, Place from) {
+    for (Subscriber member : group.members) {
+      member.wake(from);
+    }
+  }
+
+  private Place tail() {
+    return Objects.requireNonNull(log.tail());
+  }
+}

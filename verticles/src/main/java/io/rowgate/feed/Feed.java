@@ -1,0 +1,132 @@
+package io.rowgate.feed;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Limits;
+import io.rowgate.codecs.Text;
+import io.rowgate.feed.ChangeLog.Place;
+import io.rowgate.metrics.Metrics;
+import io.rowgate.plan.Catalog;
+import io.rowgate.plan.TableView;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes of one datasource: its source, its live log, and the readers of what is not there.
+ */
+public final class Feed implements AutoCloseable {
+  static final long LOG_BYTES = 16 * 1024 * 1024;
+
+  private final ChangeSource source;
+  private final Tables tables;
+  private final ChangeLog live;
+  private final LogWriter writer;
+  private final CatchUp catchUp;
+  private final SnapshotPages snapshotPages;
+  private final AtomicInteger subscribers = new AtomicInteger();
+
+  Feed(ChangeSource source, Tables tables, long logBytes) {
+    this.source = source;
+    this.tables = tables;
+    live = new ChangeLog(logBytes);
+    writer = new LogWriter(tables, live);
+    catchUp = new CatchUp(source, tables, live);
+    snapshotPages = new SnapshotPages(source, tables);
+  }
+
+  public String datasource() {
+    return tables.datasource();
+  }
+
+  /** Why there is no feed, or null if there is one. */
+  public @Nullable String whyOff() {
+    return source.whyOff();
+  }
+
+  /**
+   * @throws io.rowgate.codecs.RowgateException if the subscription is wrong or not allowed
+   */
+  public void check(Subscription subscription, Catalog catalog) {
+    Limits.check("filter", subscription.filters().size(), Limits.TERMS);
+    if (!subscription.filters().isEmpty() && subscription.tables().size() != 1) {
+      throw ErrorCode.BAD_REQUEST.because("'filter' needs 'tables' to name exactly one table");
+    }
+    for (String table : subscription.tables()) {
+      TableView view = catalog.route(datasource(), table, subscription.caller());
+      view.requireRead();
+      subscription.filters().forEach(filter -> Condition.of(filter, view));
+    }
+    if (subscription.tables().isEmpty() && !tables.exposed().isEmpty()) {
+      List<TableView> granted = catalog.tables(datasource(), subscription.caller());
+      if (granted.stream().noneMatch(TableView::canRead)) {
+        throw ErrorCode.FORBIDDEN.because(
+            "This caller may read no table of datasource " + Text.quote(datasource()));
+      }
+    }
+    String whyOff = whyOff();
+    if (whyOff != null) {
+      throw ErrorCode.FEED_OFF.because(
+          "Datasource " + Text.quote(datasource()) + " has no feed: " + whyOff);
+    }
+  }
+
+  @Override
+  public void close() {
+    catchUp.close();
+    snapshotPages.close();
+    source.close();
+  }
+
+  /** May block. */
+  void start() {
+    source.start(writer);
+  }
+
+  void register(Metrics metrics) {
+    String[] tags = {"pool", datasource()};
+    metrics.gauge("feed_connected", () -> source.isConnected() ? 1 : 0, tags);
+    metrics.gauge("feed_lag_seconds", source::lagSeconds, tags);
+    metrics.gauge("feed_subscribers", subscribers::get, tags);
+    metrics.gauge("feed_catch_up_readers", catchUp::readers, tags);
+    metrics.counter("feed_events_total", writer.rows::sum, tags);
+    metrics.counter("feed_resets_total", writer.resets::sum, tags);
+  }
+
+  /** The place that a client's id names; null if it names none. */
+  @Nullable Mark markOf(String id) {
+    Mark mark = EventIds.parse(id);
+    Position start = mark == null ? source.parseStart(id) : null;
+    return start == null ? mark : new Mark(start, 0);
+  }
+
+  /** The end of the live log, once the source has started. */
+  Place tail() {
+    return Objects.requireNonNull(live.tail());
+  }
+
+  ChangeLog live() {
+    return live;
+  }
+
+  Tables tables() {
+    return tables;
+  }
+
+  CatchUp catchUp() {
+    return catchUp;
+  }
+
+  SnapshotPages snapshotPages() {
+    return snapshotPages;
+  }
+
+  void countSubscribers(int change) {
+    subscribers.addAndGet(change);
+  }
+
+  /** For a reset that concerns one subscriber and is in no log. */
+  void countReset() {
+    writer.resets.increment();
+  }
+}

@@ -1,0 +1,76 @@
+package io.rowgate.feed;
+
+import io.rowgate.codecs.JsonOut;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Server-Sent Events framing, and the frames that carry no row. Events have no name, so that {@code
+ * onmessage} gets them all. An instance is for one thread.
+ */
+final class Frames {
+  static final byte[] ID = new JsonOut().ascii("id: ").toBytes();
+
+  private static final byte[] TIME = new JsonOut().ascii(",\"ts_ms\":").toBytes();
+
+  private final String datasource;
+  private final EventIds ids = new EventIds();
+  private final JsonOut ending = new JsonOut(48);
+  private long endingMillis = Long.MIN_VALUE;
+
+  Frames(String datasource) {
+    this.datasource = datasource;
+  }
+
+  /** What follows the id of every event. */
+  static void begin(String type, String datasource, JsonOut out) {
+    out.ascii("\ndata: {\"event_type\":").text(type).ascii(",\"datasource\":").text(datasource);
+  }
+
+  /**
+   * @param position null inside a snapshot
+   */
+  void id(@Nullable Position position, long ordinal, JsonOut out) {
+    out.raw(ID);
+    if (position == null) {
+      out.ascii(EventIds.IN_SNAPSHOT);
+    } else {
+      ids.write(position, ordinal, out);
+    }
+  }
+
+  /** What ends every event. Its first byte is its only comma. */
+  void end(long timeMillis, JsonOut out) {
+    if (timeMillis != endingMillis) {
+      ending.reset().raw(TIME).integer(timeMillis).ascii("}\n\n");
+      endingMillis = timeMillis;
+    }
+    out.raw(ending.array(), 0, ending.size());
+  }
+
+  void ready(Mark mark, JsonOut out) {
+    id(mark.position(), mark.ordinal(), out);
+    begin("ready", datasource, out);
+    end(System.currentTimeMillis(), out);
+  }
+
+  /**
+   * @param mark null if a snapshot follows
+   */
+  void reset(@Nullable Mark mark, Collection<String> tables, ResetReason reason, JsonOut out) {
+    id(mark == null ? null : mark.position(), mark == null ? 0 : mark.ordinal(), out);
+    begin("reset", datasource, out);
+    out.ascii(",\"tables\":").value(tables).ascii(",\"reason\":").text(reason.wireName());
+    end(System.currentTimeMillis(), out);
+  }
+
+  /** An id with no data moves an EventSource's place and fires no event. */
+  void keepAlive(@Nullable Mark mark, JsonOut out) {
+    out.ascii(": keep-alive\n");
+    if (mark != null) {
+      id(mark.position(), mark.ordinal(), out);
+      out.raw('\n');
+    }
+    out.raw('\n');
+  }
+}

@@ -1,0 +1,152 @@
+package io.rowgate.feed;
+
+import io.rowgate.feed.Shape.Kind;
+import io.rowgate.plan.TableView;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.Table;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one subscription sees of the rows of one shape. Every row on every stream passes here,
+ * whether it is live, replayed or in a snapshot. A frame is copied whole unless part must be
+ * hidden.
+ */
+final class Lens {
+  private static final byte[] PUNCTUATION = {'{', ',', '}'};
+
+  /** The columns of a view that hides some. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Visible(int[] cells, int[] keyCells) {}
+
+  private final Condition[] rules;
+  private final Condition[] filters;
+  private final @Nullable Visible visible;
+
+  /**
+   * @throws io.rowgate.codecs.RowgateException if a filter does not fit the view
+   */
+  Lens(TableView view, List<Subscription.Filter> filters) {
+    rules = view.rules().stream().map(Condition::of).toArray(Condition[]::new);
+    this.filters = filters.stream().map(f -> Condition.of(f, view)).toArray(Condition[]::new);
+    Table table = view.table();
+    visible =
+        view.columns().size() == table.columns().size()
+            ? null
+            : new Visible(Shape.cellsOf(view.columns()), Shape.cellsOf(keyOf(view)));
+  }
+
+  /** A condition that holds for one side of every row that is shown; null if there is none. */
+  @Nullable Condition necessary() {
+    return filters.length > 0 ? filters[0] : rules.length > 0 ? rules[0] : null;
+  }
+
+  /** What the subscriber is told that the row is; null for nothing. */
+  @Nullable Kind kindOf(Run run, int row, Shape shape) {
+    Kind kind = run.kind(row);
+    if (rules.length == 0 && filters.length == 0 && visible == null) {
+      return kind;
+    }
+    int before = run.before(row);
+    int after = run.after(row, shape);
+    boolean showsBefore = allHold(rules, run, shape, before);
+    boolean showsAfter = allHold(rules, run, shape, after);
+    if (!(showsBefore && allHold(filters, run, shape, before))
+        && !(showsAfter && allHold(filters, run, shape, after))) {
+      return null;
+    }
+    if (showsBefore && showsAfter) {
+      return looksUnchanged(run, shape, before, after) ? null : kind;
+    }
+    return kind != Kind.UPDATE ? kind : showsAfter ? Kind.INSERT : Kind.DELETE;
+  }
+
+  /**
+   * @param kind from {@link #kindOf}
+   */
+  void render(Run run, int row, Shape shape, Kind kind, Batch batch) {
+    byte[] frames = run.frames();
+    int start = run.frameStart(row);
+    int end = run.frameEnd(row);
+    if (visible == null && kind == run.kind(row)) {
+      batch.put(frames, start, end);
+      return;
+    }
+    int idEnd = start;
+    while (frames[idEnd] != '\n') {
+      idEnd++;
+    }
+    int ending = end - 1;
+    while (frames[ending] != ',') {
+      ending--;
+    }
+    int[] cells = visible == null ? shape.cells() : visible.cells;
+    int[] keyCells = visible == null ? shape.keyCells() : visible.keyCells;
+    int before = kind.hasBefore() ? run.before(row) : -1;
+    int after = kind.hasAfter() ? run.after(row, shape) : -1;
+    batch.put(frames, start, idEnd);
+    batch.put(shape.head(kind));
+    object(run, shape, keyCells.length == 0 ? -1 : Math.max(before, after), keyCells, batch);
+    batch.put(Shape.OLD_VALUE);
+    object(run, shape, before, cells, batch);
+    batch.put(Shape.NEW_VALUE);
+    object(run, shape, after, cells, batch);
+    batch.put(frames, ending, end);
+  }
+
+  /** An update of hidden columns alone is none of the caller's business. */
+  private boolean looksUnchanged(Run run, Shape shape, int before, int after) {
+    if (visible == null) {
+      return false;
+    }
+    for (int cell : visible.cells) {
+      if (!Arrays.equals(
+          run.frames(),
+          run.cellStart(shape, before, cell),
+          run.cellEnd(before, cell),
+          run.frames(),
+          run.cellStart(shape, after, cell),
+          run.cellEnd(after, cell))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean allHold(Condition[] conditions, Run run, Shape shape, int image) {
+    if (image < 0) {
+      return false;
+    }
+    for (Condition condition : conditions) {
+      if (!condition.holds(run, shape, image)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static void object(Run run, Shape shape, int image, int[] cells, Batch batch) {
+    if (image < 0) {
+      batch.put(Shape.NULL);
+      return;
+    }
+    batch.put(PUNCTUATION, 0, 1);
+    for (int i = 0; i < cells.length; i++) {
+      int cell = cells[i];
+      if (i > 0) {
+        batch.put(PUNCTUATION, 1, 2);
+      }
+      int nameStart = run.cellStart(shape, image, cell) - shape.name(cell).length;
+      batch.put(run.frames(), nameStart, run.cellEnd(image, cell));
+    }
+    batch.put(PUNCTUATION, 2, 3);
+  }
+
+  private static @Nullable Key keyOf(TableView view) {
+    Key identity = view.table().identity();
+    return identity != null && view.keys().contains(identity)
+        ? identity
+        : view.keys().stream().filter(Key::isTotal).findFirst().orElse(null);
+  }
+}

@@ -1,0 +1,161 @@
+package io.rowgate.feed;
+
+import io.rowgate.feed.ChangeLog.Place;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reader of old history, with a log of its own that its members share. Its thread writes, and
+ * keeps pace with the fastest member; a slower one falls off and asks again. It ends when it has
+ * reached the live log, has no members, or has waited too long for them.
+ */
+final class Replay extends LogWriter {
+  private static final long LOG_BYTES = 6 * 1024 * 1024;
+  private static final long LONGEST_STALL = TimeUnit.SECONDS.toNanos(10);
+
+  /** How long in all it may wait for its members while others wait for a reader. */
+  private static final long LONGEST_CONTENDED_WAIT = TimeUnit.SECONDS.toNanos(2);
+
+  private static final long RECHECK = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private final CatchUp owner;
+  private final ChangeLog log;
+  private final Mark from;
+  private final AtomicInteger members = new AtomicInteger();
+  private final AtomicLong furthest = new AtomicLong();
+  private volatile @Nullable Thread waiting;
+  private volatile boolean finished;
+  private volatile @Nullable Exception failure;
+  private boolean reading = true;
+  private long contendedWait;
+  private long nextLook = System.nanoTime();
+
+  Replay(CatchUp owner, Tables tables, Mark from) {
+    this(owner, tables, from, new ChangeLog(LOG_BYTES));
+  }
+
+  private Replay(CatchUp owner, Tables tables, Mark from, ChangeLog log) {
+    super(tables, log);
+    this.owner = owner;
+    this.from = from;
+    this.log = log;
+  }
+
+  ChangeLog log() {
+    return log;
+  }
+
+  Mark from() {
+    return from;
+  }
+
+  /** Whether its log will grow no more. */
+  boolean isFinished() {
+    return finished;
+  }
+
+  /** What ended it early, if anything did. */
+  @Nullable Exception failure() {
+    return failure;
+  }
+
+  void join(Place place) {
+    members.incrementAndGet();
+    reached(place.next());
+  }
+
+  void leave() {
+    members.decrementAndGet();
+    LockSupport.unpark(waiting);
+  }
+
+  void reached(long entry) {
+    if (furthest.getAndAccumulate(entry, Math::max) < entry) {
+      LockSupport.unpark(waiting);
+    }
+  }
+
+  void run(ChangeSource source) {
+    try {
+      source.replay(from.position(), this);
+      if (reading) {
+        failure = new IOException("The replay ended by itself");
+      }
+    } catch (HistoryLostException | IOException | InterruptedException | RuntimeException e) {
+      failure = e;
+    }
+    finished = true;
+    Place tail = log.tail();
+    if (tail != null) {
+      log.announce();
+      await(() -> false);
+      // Frees the memory, which a member that is stuck would otherwise hold.
+      log.restartAt(tail.mark());
+    }
+  }
+
+  @Override
+  public void startAt(Position start) {
+    if (log.tail() != null) {
+      failure = new HistoryLostException("The history has a gap");
+      reading = false;
+    } else {
+      startAt(new Mark(start, from.ordinal()));
+      owner.started(this);
+    }
+  }
+
+  @Override
+  public boolean isOpen() {
+    if (reading && System.nanoTime() - nextLook > 0) {
+      nextLook = System.nanoTime() + RECHECK;
+      reading = isNeeded();
+    }
+    return reading && !Thread.currentThread().isInterrupted();
+  }
+
+  @Override
+  boolean takesRuns() {
+    return reading;
+  }
+
+  @Override
+  void appended(Run run) {
+    owner.offer(this, run);
+    reading = await(() -> log.weightFrom(furthest.get()) < LOG_BYTES / 4) && isNeeded();
+  }
+
+  private boolean isNeeded() {
+    Place tail = log.tail();
+    return tail == null || (members.get() > 0 && !owner.isLive(tail.mark()));
+  }
+
+  /** False if it lost its members or its patience first. */
+  private boolean await(BooleanSupplier condition) {
+    waiting = Thread.currentThread();
+    long progress = furthest.get();
+    long stalled = 0;
+    while (!condition.getAsBoolean()) {
+      if (members.get() == 0
+          || stalled > LONGEST_STALL
+          || contendedWait > LONGEST_CONTENDED_WAIT
+          || Thread.currentThread().isInterrupted()) {
+        waiting = null;
+        return false;
+      }
+      long start = System.nanoTime();
+      LockSupport.parkNanos(RECHECK);
+      long waited = System.nanoTime() - start;
+      stalled = furthest.get() == progress ? stalled + waited : 0;
+      progress = furthest.get();
+      contendedWait += owner.isContended() ? waited : 0;
+    }
+    waiting = null;
+    return true;
+  }
+}

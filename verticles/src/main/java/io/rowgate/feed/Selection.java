@@ -1,0 +1,97 @@
+package io.rowgate.feed;
+
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.plan.TableView;
+import io.rowgate.schema.Table;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A subscription applied to the tables, whose shapes come and go. For one event loop. */
+final class Selection {
+  private static final int MOST_SIGHTS = 1024;
+
+  /**
+   * What is seen of one shape.
+   *
+   * @param lens null if no row is shown
+   * @param misfits whether that is because a filter no longer fits, so its rows count as a reset
+   */
+  record Sight(Table table, @Nullable Lens lens, boolean misfits) {}
+
+  private final Subscription subscription;
+  private final Tables tables;
+  private final Map<String, Sight> sights = new HashMap<>(2);
+
+  Selection(Subscription subscription, Tables tables) {
+    this.subscription = subscription;
+    this.tables = tables;
+  }
+
+  Subscription subscription() {
+    return subscription;
+  }
+
+  /** Whether the table was asked for; the caller may still have no right to it. */
+  boolean asksFor(String table) {
+    return subscription.tables().isEmpty() || subscription.tables().contains(table);
+  }
+
+  Sight sight(Table table) {
+    if (!asksFor(table.name())) {
+      return new Sight(table, null, false);
+    }
+    Sight sight = sights.get(table.name());
+    if (sight == null || sight.table != table) {
+      if (sights.size() >= MOST_SIGHTS) {
+        sights.clear();
+      }
+      sight = look(table);
+      sights.put(table.name(), sight);
+    }
+    return sight;
+  }
+
+  /** The subscriber's tables, as it sees them now. */
+  List<TableView> views() {
+    return tables.exposed().stream()
+        .filter(open -> asksFor(open.name()))
+        .map(this::readable)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /**
+   * Those of the tables that the subscriber is told about.
+   *
+   * @param names null for all
+   */
+  Collection<String> among(@Nullable Collection<String> names) {
+    if (!subscription.tables().isEmpty()) {
+      // These were checked when it subscribed, and it must hear of it when they are dropped.
+      return subscription.tables().stream()
+          .filter(t -> names == null || names.contains(t))
+          .toList();
+    }
+    return names == null
+        ? views().stream().map(TableView::name).toList()
+        : names.stream().filter(name -> readable(tables.lastKnown(name)) != null).toList();
+  }
+
+  private Sight look(Table table) {
+    TableView view = readable(tables.view(table));
+    try {
+      return new Sight(table, view == null ? null : new Lens(view, subscription.filters()), false);
+    } catch (RowgateException filterMisfits) {
+      return new Sight(table, null, true);
+    }
+  }
+
+  private @Nullable TableView readable(@Nullable TableView open) {
+    TableView view = open == null ? null : subscription.caller().view(open);
+    return view != null && view.canRead() ? view : null;
+  }
+}

@@ -1,0 +1,76 @@
+package io.rowgate.feed;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.io.IOException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the pages of all of a datasource's snapshots, in turn, a few at a time, so that a crowd
+ * cannot swamp the database. Each subscriber has one page queued or held. Reading waits while too
+ * many bytes are held, and the subscribers that are stuck on theirs are then dropped.
+ */
+final class SnapshotPages implements AutoCloseable {
+  private static final int READERS = 2;
+  private static final long HELD_BYTES = 16 * 1024 * 1024;
+
+  private final ChangeSource source;
+  private final Tables tables;
+  private final ExecutorService threads;
+
+  @SuppressWarnings("ThreadLocalUsage") // One for each of this pool's threads.
+  private final ThreadLocal<RunBuilder> builders;
+
+  private long held;
+
+  SnapshotPages(ChangeSource source, Tables tables) {
+    this.source = source;
+    this.tables = tables;
+    threads = Threads.upTo(READERS, "rowgate-snapshot-" + tables.datasource());
+    builders = ThreadLocal.withInitial(() -> new RunBuilder(tables.datasource()));
+  }
+
+  /** Completes on the context with a page, to be {@linkplain #release released}, or with null. */
+  Future<@Nullable Run> next(SnapshotReader reader, Context context) {
+    Promise<@Nullable Run> page = Promise.promise();
+    threads.execute(
+        () -> {
+          try {
+            awaitRoom();
+            Run run = reader.next(source, tables, builders.get());
+            hold(run == null ? 0 : run.weight());
+            context.runOnContext(nothing -> page.complete(run));
+          } catch (IOException | InterruptedException | ExecutionException | RuntimeException e) {
+            context.runOnContext(nothing -> page.fail(e));
+          }
+        });
+    return page.future();
+  }
+
+  void release(Run page) {
+    hold(-page.weight());
+  }
+
+  synchronized boolean isFull() {
+    return held > HELD_BYTES;
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+
+  private synchronized void hold(long bytes) {
+    held += bytes;
+    notifyAll();
+  }
+
+  private synchronized void awaitRoom() throws InterruptedException {
+    while (isFull()) {
+      wait();
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.rowgate.feed;
+
+import io.rowgate.feed.ChangeLog.Place;
+import io.vertx.core.Context;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The open streams of one event loop, of any feeds, and what they share. Only that loop may call
+ * it. Writes get smaller as unsent bytes pile up, so those stay within a budget plus a small write
+ * for each stream.
+ */
+public final class Streams {
+  private static final int UNSENT_BUDGET = 8 * 1024 * 1024;
+  private static final int LARGEST_WRITE = 128 * 1024;
+  private static final int SMALLEST_WRITE = 4 * 1024;
+
+  private final Context context;
+  private final Set<Subscriber> subscribers = new HashSet<>();
+  private final Map<ChangeLog, Dispatcher> dispatchers = new HashMap<>();
+  private final Map<Feed, Frames> frames = new HashMap<>();
+  private final Batch batch = new Batch(LARGEST_WRITE + SMALLEST_WRITE);
+  private final long ticker;
+  private long seconds;
+  private long unsent;
+
+  public Streams(Context context) {
+    this.context = context;
+    ticker = context.owner().setPeriodic(1000, timer -> tick());
+  }
+
+  /**
+   * @param subscription one that the feed has {@linkplain Feed#check checked}
+   * @param lastId what the client says that it last got; any text
+   */
+  public Subscriber open(
+      Feed feed, Subscription subscription, @Nullable String lastId, Outlet outlet) {
+    Subscriber subscriber = new Subscriber(this, feed, subscription, outlet);
+    subscribers.add(subscriber);
+    feed.countSubscribers(1);
+    subscriber.start(lastId);
+    return subscriber;
+  }
+
+  /** Ends every stream. */
+  public void close() {
+    context.owner().cancelTimer(ticker);
+    List.copyOf(subscribers).forEach(Subscriber::end);
+  }
+
+  Context context() {
+    return context;
+  }
+
+  /** A coarse clock. */
+  long seconds() {
+    return seconds;
+  }
+
+  /** The one batch, emptied. */
+  Batch batch() {
+    long share = (UNSENT_BUDGET - unsent) * LARGEST_WRITE / UNSENT_BUDGET;
+    return batch.start((int) Math.max(SMALLEST_WRITE, share));
+  }
+
+  Frames framesOf(Feed feed) {
+    return frames.computeIfAbsent(feed, f -> new Frames(f.datasource()));
+  }
+
+  Dispatcher dispatcherOf(ChangeLog log, @Nullable Replay replay, Place start) {
+    return dispatchers.computeIfAbsent(log, l -> new Dispatcher(l, replay, context, start));
+  }
+
+  void forget(Dispatcher dispatcher) {
+    dispatchers.remove(dispatcher.log());
+  }
+
+  void countUnsent(int bytes) {
+    unsent += bytes;
+  }
+
+  void closed(Subscriber subscriber, Feed feed) {
+    subscribers.remove(subscriber);
+    feed.countSubscribers(-1);
+  }
+
+  /** Any thread may call this. */
+  void execute(Runnable action) {
+    context.runOnContext(nothing -> action.run());
+  }
+
+  void after(long millis, Runnable action) {
+    context.owner().setTimer(millis, timer -> action.run());
+  }
+
+  void tick() {
+    seconds++;
+    List.copyOf(subscribers).forEach(Subscriber::tick);
+  }
+}

@@ -1,0 +1,36 @@
+package io.rowgate.feed;
+
+import io.rowgate.codecs.Row;
+import io.rowgate.plan.Plan;
+import io.rowgate.plan.TableView;
+import io.rowgate.schema.Table;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** What the feed needs of its datasource. Views are the open ones, before any caller's limits. */
+interface Tables {
+  /** A reading of one table, by one thread at a time. */
+  interface Scan {
+    /** Blocks for about this many whole rows; there are none at the end. */
+    List<Row> next(int rows) throws InterruptedException, ExecutionException;
+
+    /** Gives it up early. Any thread may call this. */
+    default void abandon() {}
+  }
+
+  String datasource();
+
+  /** The tables that are exposed now. */
+  Collection<TableView> exposed();
+
+  /** The view of a shape that may be an old one; null if its table is not exposed. */
+  @Nullable TableView view(Table shape);
+
+  /** The view of a table as it is, or as it was before a recent drop; null if it is not exposed. */
+  @Nullable TableView lastKnown(String name);
+
+  /** The rows that pass the filters and the view's rules, with their hidden columns too. */
+  Scan scan(TableView view, List<Plan.Filter> filters);
+}

@@ -1,0 +1,47 @@
+package io.rowgate.feed;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+
+import io.rowgate.codecs.JsonOut;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Clients hold ids across upgrades: these samples must never change. */
+class EventIdsTest {
+  private static final Map<String, Mark> SAMPLES =
+      Map.of(
+          "1.0.0.0.0.0", new Mark(new Position(0, 0, 0, 0), 0),
+          "1.1z141z3.0.3.4590.1048577", new Mark(new Position(3, 4590, 0xFFFF_FFFFL, 0), 1_048_577),
+          "1.3w5e11264sgsf.z.9223372036854775807.12.7",
+              new Mark(new Position(Long.MAX_VALUE, 12, -1, 35), 7));
+
+  @Test
+  void samplesReadAndWrite() {
+    EventIds ids = new EventIds();
+    SAMPLES.forEach(
+        (text, mark) -> {
+          assertEquals(mark, EventIds.parse(text));
+          JsonOut out = new JsonOut();
+          ids.write(mark.position(), mark.ordinal(), out);
+          assertEquals(text, out.toString());
+        });
+    assertEquals("1.snapshot", EventIds.IN_SNAPSHOT);
+  }
+
+  @Test
+  void otherTextIsNoId() {
+    for (String text :
+        List.of(
+            "",
+            "2.0.0.0.0.0",
+            "1.0.0.0.0",
+            "1.0.0.-1.0.0",
+            "1.zzzzzzzzzzzzz.0.0.0.0",
+            "1.0.0.9223372036854775808.0.0",
+            "1.0.0.0.0.0\n")) {
+      assertNull(EventIds.parse(text), text);
+    }
+  }
+}
