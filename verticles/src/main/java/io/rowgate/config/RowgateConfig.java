@@ -40,6 +40,14 @@ public record RowgateConfig(
         });
   }
 
+  /**
+   * The most that one datasource's cache may hold: all of them together keep to a quarter of the
+   * heap.
+   */
+  public long cacheBytesInForce() {
+    return Math.min(cache.maxBytes(), Runtime.getRuntime().maxMemory() / 4 / datasources.size());
+  }
+
   private void checkDatasources(Section root) {
     if (datasources.isEmpty()) {
       root.problem("datasources", "needs at least one datasource");

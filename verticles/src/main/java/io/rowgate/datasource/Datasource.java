@@ -69,8 +69,8 @@ public final class Datasource {
     this.config = config;
     this.backend = backend;
     cacheConfig = all.cache();
-    long heapShare = Runtime.getRuntime().maxMemory() / 4 / all.datasources().size();
-    cache = new RowCache(name(), cacheConfig, Math.min(cacheConfig.maxBytes(), heapShare), metrics);
+
+    cache = new RowCache(name(), cacheConfig, all.cacheBytesInForce(), metrics);
     schema = new LiveSchema(config, cache, backend.introspect());
     pools = Stream.of(backend.readPool(), backend.writePool()).distinct().toList();
     connections =

@@ -46,6 +46,10 @@ public final class PoolUsage {
     tryAcquire(Integer.MAX_VALUE);
   }
 
+  public int inUse() {
+    return inUse.get();
+  }
+
   public void released() {
     inUse.decrementAndGet();
   }

@@ -21,7 +21,20 @@ public final class SideEffects {
   public enum Action {
     NONE,
     UPDATE,
-    DELETE
+    DELETE;
+
+    /** From the rule's SQL words. A rule that is not known is taken to cascade. */
+    public static Action ofDeleteRule(String rule) {
+      return switch (rule) {
+        case "NO ACTION", "RESTRICT" -> NONE;
+        case "SET NULL", "SET DEFAULT" -> UPDATE;
+        default -> DELETE;
+      };
+    }
+
+    public static Action ofUpdateRule(String rule) {
+      return ofDeleteRule(rule) == NONE ? NONE : UPDATE;
+    }
   }
 
   public record ForeignKey(

@@ -1,5 +1,6 @@
 package io.rowgate.sql;
 
+import io.rowgate.plan.Plan.Assignment;
 import io.rowgate.plan.Plan.Filter;
 import io.rowgate.plan.Plan.Target;
 import io.rowgate.schema.Column;
@@ -49,6 +50,12 @@ public final class Sql {
 
   public Sql column(Column column) {
     return add(dialect.column(table, column));
+  }
+
+  /** An assignment up to its value. An increment counts NULL as zero. */
+  public Sql assigning(Assignment assignment) {
+    name(assignment.column()).add("=");
+    return assignment.adds() ? add("COALESCE(").column(assignment.column()).add(",0)+") : this;
   }
 
   public Sql value(@Nullable Object value) {

@@ -43,11 +43,7 @@ final class WriteStatements {
       sql.add("UPDATE ").add(dialect.conflictClause(write)).tableName();
       String separator = " SET ";
       for (Assignment assignment : updated(write)) {
-        sql.add(separator).name(assignment.column()).add("=");
-        if (assignment.adds()) {
-          sql.add("COALESCE(").column(assignment.column()).add(",0)+");
-        }
-        sql.value(assignment.value());
+        sql.add(separator).assigning(assignment).value(assignment.value());
         separator = ",";
       }
     }

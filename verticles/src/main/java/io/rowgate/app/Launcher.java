@@ -1,0 +1,81 @@
+package io.rowgate.app;
+
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.rowgate.codecs.Text;
+import io.rowgate.config.ConfigException;
+import io.rowgate.config.RowgateConfig;
+import io.vertx.core.Deployable;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxBuilder;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.launcher.application.HookContext;
+import io.vertx.launcher.application.VertxApplication;
+import io.vertx.launcher.application.VertxApplicationHooks;
+import io.vertx.micrometer.MetricsDomain;
+import io.vertx.micrometer.MicrometerMetricsFactory;
+import io.vertx.micrometer.MicrometerMetricsOptions;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the gateway in a Vert.x of its own, which SIGTERM closes. */
+final class Launcher implements VertxApplicationHooks {
+  private final RowgateConfig config;
+  private final int instances;
+  private final PrometheusMeterRegistry registry =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private volatile @Nullable Throwable failure;
+
+  private Launcher(RowgateConfig config, int instances) {
+    this.config = config;
+    this.instances = instances;
+  }
+
+  /**
+   * Returns once the gateway is serving.
+   *
+   * @throws ConfigException if it cannot start
+   */
+  static void launch(RowgateConfig config, int instances) {
+    Launcher hooks = new Launcher(config, instances);
+    int status = new VertxApplication(new String[0], hooks, false, false) {}.launch();
+    Throwable failure = hooks.failure;
+    if (failure instanceof ConfigException problems) {
+      throw problems;
+    } else if (status != 0) {
+      throw new ConfigException(failure == null ? "the start timed out" : Text.describe(failure));
+    }
+  }
+
+  @Override
+  public VertxBuilder createVertxBuilder(VertxOptions options) {
+    MicrometerMetricsOptions metrics =
+        new MicrometerMetricsOptions().setEnabled(true).setJvmMetricsEnabled(true);
+    // Vert.x's own meters look up their tags for each request and each message.
+    for (MetricsDomain domain : MetricsDomain.values()) {
+      metrics.addDisabledMetricsCategory(domain);
+    }
+    options
+        .setPreferNativeTransport(true)
+        .setEventLoopPoolSize(instances)
+        .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false))
+        .setMetricsOptions(metrics);
+    return Vertx.builder().with(options).withMetrics(new MicrometerMetricsFactory(registry));
+  }
+
+  @Override
+  public Supplier<? extends Deployable> verticleSupplier() {
+    return () -> new RowgateVerticle(config, instances, registry);
+  }
+
+  @Override
+  public void afterFailureToStartVertx(HookContext context, Throwable cause) {
+    failure = cause;
+  }
+
+  @Override
+  public void afterFailureToDeployVerticle(HookContext context, Throwable cause) {
+    failure = cause;
+  }
+}

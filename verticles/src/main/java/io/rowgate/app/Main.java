@@ -1,0 +1,51 @@
+package io.rowgate.app;
+
+import io.rowgate.config.ConfigException;
+import io.rowgate.config.Version;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The {@code rowgate} command. */
+@Command(
+    name = "rowgate",
+    description = "A row API and a live change feed in front of MySQL and SQLite.",
+    mixinStandardHelpOptions = true)
+public final class Main {
+  /** Defaults for the libraries, when the process is Rowgate's own. A -D option wins. */
+  private static final Map<String, String> PROPERTIES =
+      Map.ofEntries(
+          Map.entry("vertx.disableWebsockets", "true"),
+          Map.entry("vertx.disableDnsResolver", "true"),
+          Map.entry("io.netty.leakDetection.level", "disabled"),
+          Map.entry("com.mysql.cj.disableAbandonedConnectionCleanup", "true"),
+          Map.entry("org.slf4j.simpleLogger.showDateTime", "true"),
+          Map.entry("org.slf4j.simpleLogger.dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"),
+          Map.entry("org.slf4j.simpleLogger.showThreadName", "false"),
+          Map.entry("org.slf4j.simpleLogger.showLogName", "false"),
+          // Vert.x's launcher would add a stack trace to each problem that is listed here.
+          Map.entry("org.slf4j.simpleLogger.log.io.vertx.launcher", "off"));
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    PROPERTIES.forEach(System.getProperties()::putIfAbsent);
+    RunCommand run = new RunCommand();
+    CommandLine commands =
+        new CommandLine(new Main()).addSubcommand(run).setExecutionExceptionHandler(Main::report);
+    commands.getCommandSpec().versionProvider(() -> new String[] {"Rowgate " + Version.current()});
+    int status = commands.execute(args.length == 0 ? new String[] {"run"} : args);
+    if (!run.isServing()) {
+      System.exit(status);
+    }
+  }
+
+  private static int report(Exception failure, CommandLine command, CommandLine.ParseResult parsed)
+      throws Exception {
+    if (!(failure instanceof ConfigException config)) {
+      throw failure;
+    }
+    config.problems().forEach(problem -> command.getErr().println("rowgate: " + problem));
+    return 1;
+  }
+}

@@ -1,0 +1,157 @@
+package io.rowgate.app;
+
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.rowgate.codecs.JsonIn;
+import io.rowgate.codecs.JsonOut;
+import io.rowgate.codecs.Text;
+import io.rowgate.config.ConfigException;
+import io.rowgate.config.Environment;
+import io.rowgate.config.RowgateConfig;
+import io.rowgate.config.VerticleConfig;
+import io.rowgate.datasource.Datasources;
+import io.rowgate.http.AdminRoutes;
+import io.rowgate.http.BrowserGuard;
+import io.rowgate.http.HealthRoutes;
+import io.rowgate.http.HttpVerticle;
+import io.rowgate.http.Responses;
+import io.rowgate.http.Routes;
+import io.rowgate.http.RowEndpoint;
+import io.rowgate.http.SchemaRoutes;
+import io.rowgate.http.Stats;
+import io.rowgate.metrics.Metrics;
+import io.rowgate.metrics.RequestMetrics;
+import io.rowgate.rows.EventBusVerticle;
+import io.rowgate.rows.Failures;
+import io.rowgate.rows.RequestPool;
+import io.rowgate.rows.RowService;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The whole gateway as one verticle, which wires the parts and deploys them as its children. To
+ * embed Rowgate, deploy one instance with the JSON configuration as its {@code config}.
+ */
+public final class RowgateVerticle extends VerticleBase {
+  private final @Nullable RowgateConfig given;
+  private final int httpInstances;
+  private final PrometheusMeterRegistry registry;
+  private @Nullable Datasources opened;
+  private volatile int port;
+
+  public RowgateVerticle() {
+    this(
+        null,
+        Runtime.getRuntime().availableProcessors(),
+        new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
+  }
+
+  RowgateVerticle(
+      @Nullable RowgateConfig given, int httpInstances, PrometheusMeterRegistry registry) {
+    this.given = given;
+    this.httpInstances = httpInstances;
+    this.registry = registry;
+  }
+
+  /** The port that it listens on, once it is deployed; of use when the configuration says 0. */
+  public int port() {
+    return port;
+  }
+
+  /** Fails with a {@link ConfigException} that lists what is in the way. */
+  @Override
+  public Future<?> start() {
+    RowgateConfig config =
+        given != null
+            ? given
+            : Backends.readConfig(
+                JsonIn.toJsonObject(new JsonOut().value(config())).getMap(),
+                Environment.ofProcess());
+    Metrics metrics = new Metrics(registry, config.server().metricsPrefix());
+    return vertx
+        .executeBlocking(() -> Datasources.open(vertx, config, metrics), false)
+        .compose(
+            datasources -> {
+              opened = datasources;
+              return serve(config, datasources, metrics);
+            })
+        .recover(failure -> stop().transform(closed -> Future.failedFuture(failure)));
+  }
+
+  /** Vert.x has stopped the children by now. */
+  @Override
+  public Future<?> stop() {
+    return opened == null
+        ? Future.succeededFuture()
+        : vertx.executeBlocking(Executors.callable(opened::close), false);
+  }
+
+  private Future<?> serve(RowgateConfig config, Datasources datasources, Metrics metrics) {
+    RequestPool pool = new RequestPool(config, metrics);
+    RequestMetrics requests = new RequestMetrics(metrics, config.server().latencyWindowSize());
+    Failures failures = new Failures(requests);
+    RowService service = new RowService(datasources);
+    RowEndpoint.Shared rows =
+        new RowEndpoint.Shared(
+            service, request -> RowService.Admission.OPEN, pool, requests, new Responses(failures));
+    Stats stats = new Stats(metrics, datasources, config.server().latencyWindowSize());
+    List<Routes> routes =
+        List.of(
+            new HealthRoutes(datasources),
+            new SchemaRoutes(datasources),
+            new AdminRoutes(
+                config,
+                datasources,
+                stats,
+                registry::scrape,
+                () -> JsonObject.of("self", "single", "epoch", 0)));
+    BrowserGuard guard =
+        new BrowserGuard(config.server(), config.auth().permitsExposure(), List.of());
+    return datasources
+        .start(() -> pool.drained(vertx))
+        .compose(
+            started ->
+                vertx.deployVerticle(
+                    new EventBusVerticle(
+                        service, RowService.Admission.OPEN, pool, requests, failures)))
+        .compose(deployed -> listen(config, guard, rows, routes))
+        .compose(listening -> Future.all(config.verticles().stream().map(this::deploy).toList()))
+        .onSuccess(deployed -> Summary.log(config, datasources, port));
+  }
+
+  private Future<?> listen(
+      RowgateConfig config, BrowserGuard guard, RowEndpoint.Shared rows, List<Routes> routes) {
+    return explained(
+        "server: cannot listen on " + config.server().host() + ":" + config.server().port(),
+        vertx.deployVerticle(
+            () -> new HttpVerticle(config.server(), guard, rows, routes, bound -> port = bound),
+            new DeploymentOptions().setInstances(httpInstances)));
+  }
+
+  private Future<?> deploy(VerticleConfig verticle) {
+    return explained(
+        "verticles: cannot deploy " + Text.quote(verticle.className()),
+        vertx.deployVerticle(
+            verticle.className(),
+            new DeploymentOptions()
+                .setInstances(verticle.instances())
+                .setConfig(verticle.config())));
+  }
+
+  private static Future<?> explained(String problem, Future<String> deployment) {
+    return deployment.recover(
+        cause ->
+            Future.failedFuture(
+                new ConfigException(
+                    problem
+                        + ": "
+                        + (cause instanceof ClassNotFoundException
+                            ? "it is not on the class path"
+                            : Text.describe(cause)))));
+  }
+}

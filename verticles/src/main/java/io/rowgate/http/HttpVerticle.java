@@ -1,0 +1,160 @@
+package io.rowgate.http;
+
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Limits;
+import io.rowgate.codecs.Operation;
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.codecs.Text;
+import io.rowgate.config.ServerConfig;
+import io.rowgate.plan.Caller;
+import io.rowgate.rows.RequestPool;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The HTTP server on one event loop. Row operations are served before the router is asked. */
+public final class HttpVerticle extends VerticleBase {
+  private static final Map<String, Operation> OPERATIONS =
+      Arrays.stream(Operation.values()).collect(Collectors.toMap(Operation::path, each -> each));
+
+  private final ServerConfig config;
+  private final BrowserGuard guard;
+  private final RowEndpoint.Shared shared;
+  private final List<Routes> routes;
+  private final IntConsumer boundPort;
+  private final RequestIds requestIds = new RequestIds();
+  private @Nullable HttpServer server;
+
+  public HttpVerticle(
+      ServerConfig config,
+      BrowserGuard guard,
+      RowEndpoint.Shared shared,
+      List<Routes> routes,
+      IntConsumer boundPort) {
+    this.config = config;
+    this.guard = guard;
+    this.shared = shared;
+    this.routes = routes;
+    this.boundPort = boundPort;
+  }
+
+  @Override
+  public Future<?> start() {
+    RowEndpoint rows = new RowEndpoint(shared, context);
+    Router router = router(rows);
+    HttpServerOptions options =
+        new HttpServerOptions()
+            .setMaxInitialLineLength(Limits.REQUEST_LINE_BYTES)
+            .setMaxChunkSize(64 * 1024)
+            .setHttp2ClearTextEnabled(false)
+            .setPerMessageWebSocketCompressionSupported(false)
+            .setPerFrameWebSocketCompressionSupported(false)
+            .setTcpKeepAlive(true);
+    server =
+        vertx
+            .createHttpServer(options)
+            .requestHandler(request -> receive(request, rows, router))
+            .invalidRequestHandler(this::refuseMalformed);
+    // With a negative port, all instances share one that the system picks.
+    return server
+        .listen(config.port() == 0 ? -1 : config.port(), config.host())
+        .onSuccess(listening -> boundPort.accept(listening.actualPort()));
+  }
+
+  @Override
+  public Future<?> stop() {
+    return server == null ? Future.succeededFuture() : server.shutdown(RequestPool.GRACE);
+  }
+
+  private void receive(HttpServerRequest request, RowEndpoint rows, Router router) {
+    shared.metrics().received();
+    requestIds.assign(request);
+    try {
+      if (!guard.admit(request)) {
+        return;
+      }
+    } catch (RowgateException e) {
+      rows.refuseUnread(request, e);
+      return;
+    }
+    Operation operation =
+        request.method() == HttpMethod.POST ? OPERATIONS.get(request.uri()) : null;
+    if (operation != null) {
+      rows.handle(operation, request, Caller.TRUSTED);
+    } else {
+      router.handle(request);
+    }
+  }
+
+  private Router router(RowEndpoint rows) {
+    Router router = Router.router(vertx);
+    // These see only the spellings that the look-up above does not: a query string, a last slash.
+    for (Operation operation : Operation.values()) {
+      router
+          .post(operation.path())
+          .handler(routed -> rows.handle(operation, routed.request(), Caller.TRUSTED));
+    }
+    routes.forEach(group -> group.addTo(router));
+    return router
+        .errorHandler(
+            400, routed -> refuse(routed, ErrorCode.BAD_REQUEST, "Malformed URL or Host in"))
+        .errorHandler(404, routed -> refuse(routed, ErrorCode.NOT_FOUND, "There is nothing at"))
+        .errorHandler(405, this::refuseMethod)
+        .errorHandler(
+            500,
+            routed ->
+                shared
+                    .responses()
+                    .error(routed.request(), Objects.requireNonNull(routed.failure())));
+  }
+
+  /** Each path takes one method. */
+  private void refuseMethod(RoutingContext routed) {
+    String path = routed.normalizedPath().replaceFirst("/$", "");
+    String allowed =
+        OPERATIONS.containsKey(path) || path.startsWith("/api/v1/cache/") ? "POST" : "GET";
+    routed.response().putHeader(HttpHeaders.ALLOW, allowed);
+    refuse(routed, ErrorCode.METHOD_NOT_ALLOWED, "Use " + allowed + " for");
+  }
+
+  private void refuse(RoutingContext routed, ErrorCode code, String problem) {
+    String path = Text.quote(String.valueOf(routed.request().path()));
+    shared.responses().error(routed.request(), code.because(problem + " " + path));
+  }
+
+  private void refuseMalformed(HttpServerRequest request) {
+    shared.metrics().received();
+    requestIds.assign(request);
+    Throwable cause = request.decoderResult().cause();
+    RowgateException failure;
+    if (cause instanceof TooLongHttpLineException) {
+      failure =
+          ErrorCode.URI_TOO_LONG.because(
+              "The request line is over the limit of " + Limits.REQUEST_LINE_BYTES + " bytes");
+    } else if (cause instanceof TooLongHttpHeaderException) {
+      failure =
+          ErrorCode.HEADERS_TOO_LARGE.because(
+              "The headers are over the limit of "
+                  + HttpServerOptions.DEFAULT_MAX_HEADER_SIZE
+                  + " bytes");
+    } else {
+      failure = ErrorCode.BAD_REQUEST.because("The request is not valid HTTP");
+    }
+    shared.responses().error(request, failure).onComplete(sent -> request.connection().close());
+  }
+}

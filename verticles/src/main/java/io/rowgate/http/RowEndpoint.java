@@ -1,0 +1,223 @@
+package io.rowgate.http;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.JsonOut;
+import io.rowgate.codecs.Limits;
+import io.rowgate.codecs.Operation;
+import io.rowgate.codecs.Reply;
+import io.rowgate.codecs.Request;
+import io.rowgate.codecs.RequestParser;
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.metrics.RequestMetrics;
+import io.rowgate.plan.Caller;
+import io.rowgate.rows.RequestPool;
+import io.rowgate.rows.RowService;
+import io.vertx.core.Completable;
+import io.vertx.core.Context;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.function.Function;
+
+/** The row operations over HTTP, for one event loop: body in, reply out, on reused buffers. */
+public final class RowEndpoint {
+  private static final int BODY_BUFFER = 1024;
+
+  /** A reply up to this size is not worth counting against the budget. */
+  private static final int SMALL_REPLY = 8 * 1024;
+
+  /** How much of a refused body is read, so that its sender gets to see the refusal. */
+  private static final int DISCARD_LIMIT = 16 * Limits.BODY_BYTES;
+
+  /** What the row endpoints of all event loops share. */
+  public record Shared(
+      RowService service,
+      Function<HttpServerRequest, RowService.Admission> admission,
+      RequestPool pool,
+      RequestMetrics metrics,
+      Responses responses) {}
+
+  private final Shared shared;
+  private final RequestPool pool;
+  private final Context context;
+  private final Deque<byte[]> freeBuffers = new ArrayDeque<>();
+  private final JsonOut out = new JsonOut(4096);
+
+  RowEndpoint(Shared shared, Context context) {
+    this.shared = shared;
+    this.context = context;
+    pool = shared.pool;
+  }
+
+  void handle(Operation operation, HttpServerRequest request, Caller caller) {
+    String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+    try {
+      if (length != null && length.length() > 6 && Double.parseDouble(length) > Limits.BODY_BYTES) {
+        throw Limits.bodyTooLarge();
+      }
+      pool.acquire();
+    } catch (RowgateException e) {
+      refuseUnread(request, e);
+      return;
+    }
+    Exchange exchange = new Exchange(operation, request, caller);
+    request
+        .handler(exchange::append)
+        .endHandler(exchange::serve)
+        .exceptionHandler(exchange::abandon);
+    if (expectsContinue(request)) {
+      request.response().writeContinue();
+    }
+  }
+
+  /** Refuses a request whose body may still be arriving. */
+  void refuseUnread(HttpServerRequest request, RowgateException failure) {
+    request.endHandler(ended -> {}).exceptionHandler(closed -> {});
+    request.handler(
+        chunk -> {
+          if (request.bytesRead() > DISCARD_LIMIT) {
+            request.connection().close();
+          }
+        });
+    // A client that waits for "100 Continue" will not send the body that the connection now
+    // expects.
+    boolean waiting = expectsContinue(request) && request.bytesRead() == 0;
+    shared
+        .responses
+        .error(request, failure)
+        .onComplete(
+            sent -> {
+              if (waiting) {
+                request.connection().close();
+              }
+            });
+  }
+
+  private static boolean expectsContinue(HttpServerRequest request) {
+    return request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true);
+  }
+
+  private byte[] borrowBuffer() {
+    byte[] buffer = freeBuffers.poll();
+    if (buffer == null) {
+      pool.grew();
+      return new byte[BODY_BUFFER];
+    }
+    return buffer;
+  }
+
+  /** One request, from its first byte to its reply. It holds a place in the pool and a buffer. */
+  private final class Exchange implements Completable<Reply> {
+    private final long started = System.nanoTime();
+    private final Operation operation;
+    private final HttpServerRequest request;
+    private final Caller caller;
+    private final byte[] borrowed = borrowBuffer();
+    private byte[] body = borrowed;
+    private int size;
+    private int charged;
+    private boolean receiving = true;
+
+    Exchange(Operation operation, HttpServerRequest request, Caller caller) {
+      this.operation = operation;
+      this.request = request;
+      this.caller = caller;
+    }
+
+    void append(Buffer chunk) {
+      int needed = size + chunk.length();
+      if (needed > Limits.BODY_BYTES) {
+        refuse(Limits.bodyTooLarge());
+      } else if (needed > body.length && !grow(needed)) {
+        refuse(ErrorCode.QUEUE_FULL.because("The gateway is holding too many large requests"));
+      } else {
+        chunk.getBytes(0, chunk.length(), body, size);
+        size = needed;
+      }
+    }
+
+    void serve(Void ended) {
+      receiving = false;
+      Request parsed;
+      try {
+        parsed = RequestParser.parse(operation, body, size);
+      } catch (RuntimeException e) {
+        fail(e);
+        return;
+      }
+      body = borrowed;
+      shared.service.serve(parsed, caller, shared.admission.apply(request), context, this);
+    }
+
+    void abandon(Throwable closed) {
+      if (receiving) {
+        receiving = false;
+        release();
+      }
+    }
+
+    @Override
+    public void complete(Reply reply, Throwable failure) {
+      release();
+      shared.metrics.answered(started);
+      if (failure != null) {
+        shared.responses.error(request, failure);
+        return;
+      }
+      reply.writeTo(out);
+      int bytes = out.size();
+      if (bytes <= SMALL_REPLY) {
+        Responses.send(request.response(), reply.status(), takeOutput());
+      } else if (charge(reply, bytes)) {
+        Responses.send(request.response(), reply.status(), takeOutput())
+            .onComplete(sent -> pool.replies().giveBack(bytes));
+      } else {
+        out.reset();
+        shared.responses.error(
+            request,
+            ErrorCode.QUEUE_FULL.because("The gateway is holding too many unsent replies"));
+      }
+    }
+
+    private Buffer takeOutput() {
+      Buffer json = out.toBuffer();
+      out.reset();
+      return json;
+    }
+
+    /** A write has happened, so its reply is never refused. */
+    private boolean charge(Reply reply, int bytes) {
+      if (reply instanceof Reply.Written || reply instanceof Reply.Batched) {
+        pool.replies().take(bytes);
+        return true;
+      }
+      return pool.replies().tryTake(bytes);
+    }
+
+    private boolean grow(int needed) {
+      int capacity = Math.min(Limits.BODY_BYTES, Math.max(needed, 2 * body.length));
+      if (!pool.bodies().tryTake(capacity - charged)) {
+        return false;
+      }
+      charged = capacity;
+      body = Arrays.copyOf(body, capacity);
+      return true;
+    }
+
+    private void refuse(RowgateException failure) {
+      abandon(failure);
+      refuseUnread(request, failure);
+    }
+
+    private void release() {
+      freeBuffers.push(borrowed);
+      if (charged > 0) {
+        pool.bodies().giveBack(charged);
+      }
+      pool.release();
+    }
+  }
+}

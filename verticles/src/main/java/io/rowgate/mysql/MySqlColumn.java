@@ -1,0 +1,92 @@
+package io.rowgate.mysql;
+
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Column.Trait;
+import io.rowgate.schema.EngineDetail;
+import io.rowgate.schema.ValueType;
+import java.util.EnumSet;
+import java.util.Set;
+
+/**
+ * A column as {@code information_schema} describes it.
+ *
+ * @param ordinal its position from 1 among all the table's columns, selectable or not
+ * @param charset empty for a column that is not text
+ * @param maxLength in characters; 0 for a column that is not a string
+ */
+public record MySqlColumn(
+    int ordinal,
+    String dataType,
+    String columnType,
+    String charset,
+    String collation,
+    long maxLength)
+    implements EngineDetail {
+
+  private static final Set<String> INTEGERS =
+      Set.of("tinyint", "smallint", "mediumint", "int", "bigint");
+  private static final Set<String> GEOMETRIES =
+      Set.of(
+          "geometry",
+          "point",
+          "linestring",
+          "polygon",
+          "multipoint",
+          "multilinestring",
+          "multipolygon",
+          "geometrycollection",
+          "geomcollection");
+
+  public static MySqlColumn of(Column column) {
+    return (MySqlColumn) column.detail();
+  }
+
+  /** A type that is not known here is shown as the text that the server prints. */
+  ValueType valueType() {
+    if (INTEGERS.contains(dataType)) {
+      return ValueType.INTEGER;
+    }
+    return switch (dataType) {
+      case "year", "bit" -> ValueType.INTEGER;
+      case "float", "double" -> ValueType.REAL;
+      case "decimal" -> ValueType.DECIMAL;
+      case "json" -> ValueType.JSON;
+      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" ->
+          ValueType.BLOB;
+      default -> GEOMETRIES.contains(dataType) ? ValueType.BLOB : ValueType.TEXT;
+    };
+  }
+
+  Set<Trait> traitsOfType() {
+    Set<Trait> traits = EnumSet.noneOf(Trait.class);
+    if (INTEGERS.contains(dataType)) {
+      traits.add(Trait.EXACT);
+    }
+    if (columnType.startsWith("tinyint(1)") || columnType.equals("bit(1)")) {
+      traits.add(Trait.BOOLEAN);
+    }
+    if (dataType.equals("bit")
+        || (INTEGERS.contains(dataType) && columnType.contains("unsigned"))) {
+      traits.add(Trait.UNSIGNED);
+    }
+    if (dataType.equals("float")) {
+      traits.add(Trait.SINGLE_PRECISION);
+    }
+    return traits;
+  }
+
+  /** ENUM and SET sort by the position of their labels. */
+  boolean sortsAsNumber() {
+    return dataType.equals("enum") || dataType.equals("set");
+  }
+
+  /** Whether one value may be larger than any reply. */
+  boolean isUnbounded() {
+    return dataType.equals("longtext") || dataType.equals("longblob") || dataType.equals("json");
+  }
+
+  /** About the most characters or bytes that one value has. */
+  long widest() {
+    return isUnbounded() || GEOMETRIES.contains(dataType) ? Integer.MAX_VALUE : maxLength;
+  }
+}

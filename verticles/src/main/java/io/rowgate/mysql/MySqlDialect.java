@@ -1,0 +1,223 @@
+package io.rowgate.mysql;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowgate.codecs.JsonOut;
+import io.rowgate.codecs.Limits;
+import io.rowgate.plan.RowRule;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Table;
+import io.rowgate.schema.ValueType;
+import io.rowgate.sql.Dialect;
+import io.rowgate.sql.Lock;
+import io.rowgate.sql.SchemaChanged;
+import io.rowgate.sql.Sql;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The SQL and values of MySQL and MariaDB. A cell is the bytes that the server prints, which the
+ * driver's own conversions would change for dates, years, bits and padded numbers.
+ */
+public enum MySqlDialect implements Dialect {
+  MYSQL(" FOR SHARE SKIP LOCKED"),
+  MARIADB(" LOCK IN SHARE MODE SKIP LOCKED");
+
+  /** A string longer than this has no index, and the server sorts it by its start alone. */
+  private static final int LONGEST_INDEXED = 3072;
+
+  private static final int SORTED_PREFIX = 400;
+
+  private final String fillClause;
+
+  MySqlDialect(String fillClause) {
+    this.fillClause = fillClause;
+  }
+
+  @Override
+  public String quote(String identifier) {
+    return '`' + identifier.replace("`", "``") + '`';
+  }
+
+  @Override
+  public String column(Table table, Column column) {
+    return quote(column.name());
+  }
+
+  @Override
+  public String selected(Table table, Column column) {
+    MySqlColumn detail = MySqlColumn.of(column);
+    String name = column(table, column);
+    if (column.type() == ValueType.REAL) {
+      // A FLOAT is printed with six digits, and a column with a scale is rounded to it.
+      return name + "*1e0";
+    } else if (detail.dataType().equals("bit")) {
+      return "CAST(" + name + " AS UNSIGNED)";
+    }
+    // What is cut off here would have made the reply too large anyway.
+    return detail.isUnbounded() ? "LEFT(" + name + "," + (Limits.REPLY_BYTES + 1) + ")" : name;
+  }
+
+  @Override
+  public String sortKey(Table table, Column column) {
+    MySqlColumn detail = MySqlColumn.of(column);
+    String name = column(table, column);
+    return detail.widest() > LONGEST_INDEXED && !detail.sortsAsNumber()
+        ? "LEFT(" + name + "," + SORTED_PREFIX + ")"
+        : name;
+  }
+
+  @Override
+  public String sortValue(Table table, Column column) {
+    if (MySqlColumn.of(column).sortsAsNumber()) {
+      return "CAST(" + column(table, column) + " AS UNSIGNED)";
+    }
+    return isString(column) ? sortKey(table, column) : selected(table, column);
+  }
+
+  @Override
+  public void appendRule(Sql sql, Table table, RowRule rule) {
+    sql.column(rule.column()).add("=").value(rule.value());
+    if (rule.value() instanceof String text) {
+      sql.add(" AND CAST(CONVERT(").column(rule.column()).add(" USING utf8mb4) AS BINARY)=");
+      sql.value(ByteBuffer.wrap(text.getBytes(UTF_8)));
+    }
+  }
+
+  @Override
+  public String lockClause(Lock lock) {
+    return switch (lock) {
+      case NONE -> "";
+      case FILL -> fillClause;
+      case WRITE -> " FOR UPDATE";
+      case WRITE_IF_FREE -> " FOR UPDATE SKIP LOCKED";
+    };
+  }
+
+  /** This is how Connector/J is told to stream. */
+  @Override
+  public int fetchSize(Table table) {
+    return MySqlTable.of(table).wide() ? Integer.MIN_VALUE : 0;
+  }
+
+  @Override
+  public String begin() {
+    return "START TRANSACTION";
+  }
+
+  @Override
+  public String defaultValues() {
+    return " () VALUES ()";
+  }
+
+  @Override
+  public String oneRowLimit() {
+    return " LIMIT 1";
+  }
+
+  @Override
+  public boolean hasReturning() {
+    return false;
+  }
+
+  @Override
+  public void readCell(ResultSet result, int position, Column column, JsonOut out)
+      throws SQLException {
+    byte[] cell = result.getBytes(position);
+    if (cell == null) {
+      out.nullValue();
+      return;
+    }
+    if (cell.length > Limits.REPLY_BYTES) {
+      throw Limits.replyTooLarge();
+    }
+    switch (column.type()) {
+      case INTEGER, DECIMAL -> writeNumber(cell, out);
+      case REAL -> writeReal(parseReal(cell), column, out);
+      case BLOB -> out.blob(cell);
+      case JSON -> out.raw(cell);
+      case TEXT, ANY -> out.utf8(cell, 0, cell.length);
+    }
+  }
+
+  @Override
+  public @Nullable Object readSortValue(ResultSet result, int position, Column column)
+      throws SQLException {
+    byte[] cell = result.getBytes(position);
+    if (cell == null) {
+      return null;
+    } else if (column.type() == ValueType.BLOB) {
+      return ByteBuffer.wrap(cell);
+    } else if (column.type() == ValueType.REAL) {
+      return parseReal(cell);
+    }
+    String text = new String(cell, UTF_8);
+    return isString(column) && !MySqlColumn.of(column).sortsAsNumber()
+        ? text
+        : new BigDecimal(text);
+  }
+
+  @Override
+  public RuntimeException explain(SQLException failure) {
+    return MySqlErrors.explain(failure);
+  }
+
+  @Override
+  public boolean losesConnection(SQLException failure) {
+    return MySqlErrors.losesConnection(failure);
+  }
+
+  @Override
+  public boolean isDeadlock(SQLException failure) {
+    return MySqlErrors.isDeadlock(failure);
+  }
+
+  @Override
+  public boolean failsCommitCleanly(SQLException failure) {
+    return MySqlErrors.failsCommitCleanly(failure);
+  }
+
+  private static boolean isString(Column column) {
+    return column.type() == ValueType.TEXT || column.type() == ValueType.BLOB;
+  }
+
+  /** Drops ZEROFILL's padding. Anything but a number means that the column's type has changed. */
+  private static void writeNumber(byte[] cell, JsonOut out) {
+    int first = cell.length > 0 && cell[0] == '-' ? 1 : 0;
+    int points = 0;
+    for (int i = first; i < cell.length; i++) {
+      boolean inner = i > first && i < cell.length - 1;
+      if (cell[i] == '.' ? !inner || points++ > 0 : cell[i] < '0' || cell[i] > '9') {
+        throw new SchemaChanged(null);
+      }
+    }
+    if (first == cell.length) {
+      throw new SchemaChanged(null);
+    }
+    int digit = first;
+    while (digit < cell.length - 1 && cell[digit] == '0' && cell[digit + 1] != '.') {
+      digit++;
+    }
+    out.raw(cell, 0, first).raw(cell, digit, cell.length - digit);
+  }
+
+  private static double parseReal(byte[] cell) {
+    try {
+      return Double.parseDouble(new String(cell, US_ASCII));
+    } catch (NumberFormatException e) {
+      throw new SchemaChanged(e);
+    }
+  }
+
+  private static void writeReal(double value, Column column, JsonOut out) {
+    if (column.is(Column.Trait.SINGLE_PRECISION)) {
+      out.singleReal((float) value);
+    } else {
+      out.real(value);
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package io.rowgate.rows;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.LocalCodec;
+import io.rowgate.codecs.Operation;
+import io.rowgate.codecs.Reply;
+import io.rowgate.codecs.Request;
+import io.rowgate.codecs.RequestParser;
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.metrics.RequestMetrics;
+import io.rowgate.plan.Caller;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.eventbus.Message;
+import io.vertx.core.json.JsonObject;
+import java.util.Arrays;
+
+/**
+ * The row API for verticles in the same Vert.x. A {@code JsonObject} or a record is answered in
+ * kind.
+ */
+public final class EventBusVerticle extends VerticleBase {
+  private final RowService service;
+  private final RowService.Admission admission;
+  private final RequestPool pool;
+  private final RequestMetrics metrics;
+  private final Failures failures;
+
+  public EventBusVerticle(
+      RowService service,
+      RowService.Admission admission,
+      RequestPool pool,
+      RequestMetrics metrics,
+      Failures failures) {
+    this.service = service;
+    this.admission = admission;
+    this.pool = pool;
+    this.metrics = metrics;
+    this.failures = failures;
+  }
+
+  @Override
+  public Future<?> start() {
+    LocalCodec.register(vertx.eventBus(), Request.class);
+    LocalCodec.register(vertx.eventBus(), Reply.class);
+    return Future.all(Arrays.stream(Operation.values()).map(this::listen).toList());
+  }
+
+  @Override
+  public Future<?> stop() {
+    return pool.drained(vertx);
+  }
+
+  private Future<Void> listen(Operation operation) {
+    return vertx
+        .eventBus()
+        .localConsumer(operation.address(), message -> receive(operation, message))
+        .completion();
+  }
+
+  private void receive(Operation operation, Message<Object> message) {
+    long started = System.nanoTime();
+    metrics.received();
+    Request request;
+    try {
+      request = requestIn(operation, message.body());
+      pool.acquire();
+    } catch (RuntimeException e) {
+      fail(message, e);
+      return;
+    }
+    service.serve(
+        request,
+        Caller.TRUSTED,
+        admission,
+        context,
+        (reply, failure) -> {
+          pool.release();
+          metrics.answered(started);
+          if (failure != null) {
+            fail(message, failure);
+          } else {
+            message.reply(message.body() instanceof Request ? reply : reply.toJson());
+          }
+        });
+  }
+
+  private static Request requestIn(Operation operation, Object body) {
+    if (body instanceof JsonObject json) {
+      return RequestParser.parse(operation, json);
+    }
+    if (body instanceof Request request && request.operation() == operation) {
+      return request;
+    }
+    throw ErrorCode.BAD_REQUEST.because(
+        operation.address()
+            + " takes a JsonObject or its own record from io.rowgate.codecs.Request");
+  }
+
+  private void fail(Message<Object> message, Throwable cause) {
+    RowgateException failure = failures.record(cause, message.address());
+    String where = failure.index() < 0 ? "" : " (operation " + failure.index() + ")";
+    message.fail(
+        failure.code().status(), failure.code().code() + ": " + failure.getMessage() + where);
+  }
+}

@@ -1,0 +1,51 @@
+package io.rowgate.rows;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.codecs.Text;
+import io.rowgate.metrics.RequestMetrics;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts and logs each failed request. In an outage the log gets a few lines a second, not all. */
+public final class Failures {
+  private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
+  private static final long WARNING_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+  private final RequestMetrics metrics;
+  private final AtomicLong nextWarning = new AtomicLong(System.nanoTime());
+
+  public Failures(RequestMetrics metrics) {
+    this.metrics = metrics;
+  }
+
+  /**
+   * Gives the failure as the client is to see it.
+   *
+   * @param request how the log names the request
+   */
+  public RowgateException record(Throwable cause, String request) {
+    RowgateException failure = RowgateException.from(cause);
+    ErrorCode code = failure.code();
+    metrics.failed(code);
+    if (code == ErrorCode.OUTCOME_UNKNOWN || (code.status() >= 500 && mayWarn())) {
+      // A database's message may quote a client's text, so only our own faults get a stack trace.
+      boolean ours = code == ErrorCode.INTERNAL && !(failure.getCause() instanceof SQLException);
+      LOG.atWarn()
+          .setCause(ours ? failure.getCause() : null)
+          .log("{}: {} {}: {}", request, code.status(), code.code(), Text.describe(failure));
+    } else if (LOG.isDebugEnabled()) {
+      LOG.debug("{}: {} {}: {}", request, code.status(), code.code(), Text.describe(failure));
+    }
+    return failure;
+  }
+
+  private boolean mayWarn() {
+    long now = System.nanoTime();
+    long next = nextWarning.get();
+    return now - next >= 0 && nextWarning.compareAndSet(next, now + WARNING_GAP_NANOS);
+  }
+}

@@ -1,0 +1,95 @@
+package io.rowgate.rows;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Reply;
+import io.rowgate.codecs.Request;
+import io.rowgate.datasource.Datasource.CacheRule;
+import io.rowgate.datasource.Datasources;
+import io.rowgate.plan.Caller;
+import io.rowgate.plan.Plan;
+import io.rowgate.plan.Planner;
+import io.rowgate.sql.SchemaChanged;
+import io.vertx.core.Completable;
+import io.vertx.core.Context;
+
+/** The path of every row request, however it arrived: validate, route, admit, execute. */
+public final class RowService {
+  private static final int SCHEMA_RETRIES = 2;
+
+  /** Decides whether this node serves a valid request, and with which of its cache. */
+  public interface Admission {
+    Admission OPEN = (request, plan) -> CacheRule.USE;
+
+    /**
+     * @throws io.rowgate.codecs.RowgateException to turn the request away
+     */
+    CacheRule admit(Request request, Plan plan);
+  }
+
+  private final Datasources datasources;
+
+  public RowService(Datasources datasources) {
+    this.datasources = datasources;
+  }
+
+  /** Answers exactly once, on {@code context}: at once for a refusal or a cache hit. */
+  public void serve(
+      Request request,
+      Caller caller,
+      Admission admission,
+      Context context,
+      Completable<Reply> answer) {
+    new Attempt(request, caller, admission, context, answer).start();
+  }
+
+  /** A request that is planned again if its table turns out to have changed. */
+  private final class Attempt implements Completable<Reply> {
+    private final Request request;
+    private final Caller caller;
+    private final Admission admission;
+    private final Context context;
+    private final Completable<Reply> answer;
+    private int retries;
+    private boolean answered;
+
+    Attempt(
+        Request request,
+        Caller caller,
+        Admission admission,
+        Context context,
+        Completable<Reply> answer) {
+      this.request = request;
+      this.caller = caller;
+      this.admission = admission;
+      this.context = context;
+      this.answer = answer;
+    }
+
+    void start() {
+      try {
+        Plan plan = Planner.plan(request, datasources.catalog(), caller);
+        CacheRule rule = admission.admit(request, plan);
+        datasources.get(plan.datasource()).execute(plan, rule, context, this);
+      } catch (RuntimeException e) {
+        if (answered) {
+          throw e;
+        }
+        fail(e);
+      }
+    }
+
+    @Override
+    public void complete(Reply reply, Throwable failure) {
+      if (failure instanceof SchemaChanged && retries++ < SCHEMA_RETRIES) {
+        start();
+        return;
+      }
+      answered = true;
+      answer.complete(
+          reply,
+          failure instanceof SchemaChanged
+              ? ErrorCode.DB_UNAVAILABLE.because("The table's definition is changing", failure)
+              : failure);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.rowgate.sqlite;
+
+import io.rowgate.datasource.Datasource;
+import io.rowgate.sql.OwnChange;
+import io.rowgate.sql.Session;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notices commits by other connections. {@code data_version} moves for those and not for the
+ * connection's own, so it is read on the one that writes. Holding that connection is the lock here.
+ */
+final class OutsideWriters {
+  private static final String REASON = "outside_write";
+
+  private volatile @Nullable Datasource datasource;
+  private @Nullable Session lastSession;
+  private long dataVersion;
+  private long schemaVersion = -1;
+
+  void reportTo(Datasource watched) {
+    datasource = watched;
+  }
+
+  /** Whether anything had changed. */
+  boolean check(Session writer) throws SQLException {
+    Datasource watched = datasource;
+    if (watched == null) {
+      return false;
+    }
+    long askedAt = System.nanoTime();
+    long version = pragma(writer, "PRAGMA data_version");
+    // Versions of different connections cannot be compared.
+    boolean changed = writer != lastSession || version != dataVersion;
+    if (changed) {
+      followSchema(writer, watched);
+      if (lastSession != null) {
+        watched.cache().flushAll(REASON);
+        watched.report(List.of(new OwnChange.Unknown(watched.schema().tableNames(), REASON)));
+      }
+      lastSession = writer;
+      dataVersion = version;
+    }
+    watched.cache().freshness().provenAt(askedAt);
+    return changed;
+  }
+
+  private void followSchema(Session writer, Datasource watched) throws SQLException {
+    long version = pragma(writer, "PRAGMA schema_version");
+    if (version != schemaVersion) {
+      watched.reloadSchema(() -> SqliteCatalog.read(writer));
+      schemaVersion = version;
+    }
+  }
+
+  private static long pragma(Session session, String pragma) throws SQLException {
+    return session.query(pragma, result -> result.next() ? result.getLong(1) : 0L);
+  }
+}

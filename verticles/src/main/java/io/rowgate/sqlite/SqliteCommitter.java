@@ -1,0 +1,104 @@
+package io.rowgate.sqlite;
+
+import io.rowgate.codecs.Reply;
+import io.rowgate.sql.Committer;
+import io.rowgate.sql.PendingWrite;
+import io.rowgate.sql.RowWriter;
+import io.rowgate.sql.Session;
+import io.rowgate.sql.Transactions;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.sqlite.SQLiteConnection;
+
+/**
+ * Commits all waiting writes with one sync. It first expects them all to work. If one does not, it
+ * starts again with a savepoint around each; and if that fails too, as it does for a deferred
+ * foreign key or a trigger that rolls back, each gets a transaction of its own.
+ */
+final class SqliteCommitter implements Committer {
+  private final OutsideWriters outsideWriters;
+
+  SqliteCommitter(OutsideWriters outsideWriters) {
+    this.outsideWriters = outsideWriters;
+  }
+
+  @Override
+  public boolean isSerial() {
+    return true;
+  }
+
+  @Override
+  public void prepare(Session session) throws SQLException {
+    // Transactions are ours. This only stops the driver from probing for one after each statement.
+    ((SQLiteConnection) session.connection()).getConnectionConfig().setAutoCommit(false);
+    outsideWriters.check(session);
+  }
+
+  @Override
+  public void commit(Transactions transactions, List<PendingWrite> writes, Patience patience)
+      throws SQLException {
+    if (writes.size() > 1
+        && (together(transactions, writes, false) || together(transactions, writes, true))) {
+      return;
+    }
+    for (PendingWrite write : writes) {
+      transactions.commitAlone(write, false);
+    }
+  }
+
+  /** Whether the writes are now settled. */
+  private static boolean together(
+      Transactions transactions, List<PendingWrite> writes, boolean savepoints)
+      throws SQLException {
+    List<Runnable> outcomes = new ArrayList<>(writes.size());
+    try {
+      transactions.atomically(
+          writer -> {
+            for (PendingWrite write : writes) {
+              outcomes.add(apply(transactions, writer, write, savepoints));
+            }
+            return true;
+          });
+    } catch (SQLException e) {
+      if (SqliteErrors.isBusy(e)) {
+        throw e;
+      }
+      return false;
+    } catch (RuntimeException e) {
+      if (Transactions.isUnknown(e)) {
+        writes.forEach(write -> write.fail(e));
+      }
+      return Transactions.isUnknown(e);
+    }
+    outcomes.forEach(Runnable::run);
+    return true;
+  }
+
+  /** Gives what settles the write once the transaction has committed. */
+  private static Runnable apply(
+      Transactions transactions, RowWriter writer, PendingWrite write, boolean savepoint)
+      throws SQLException {
+    Session session = transactions.session();
+    if (savepoint) {
+      session.execute("SAVEPOINT request");
+    }
+    Runnable outcome;
+    try {
+      Reply reply = transactions.undoable(() -> transactions.apply(writer, write.plan()));
+      outcome = () -> write.succeed(reply);
+    } catch (SQLException | RuntimeException e) {
+      if (savepoint) {
+        session.execute("ROLLBACK TO request");
+      } else if (!Transactions.isHarmless(e, write.plan())) {
+        throw e;
+      }
+      RuntimeException failure = transactions.explain(e, write.plan());
+      outcome = () -> write.fail(failure);
+    }
+    if (savepoint) {
+      session.execute("RELEASE request");
+    }
+    return outcome;
+  }
+}

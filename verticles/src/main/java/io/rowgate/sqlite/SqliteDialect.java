@@ -1,0 +1,126 @@
+package io.rowgate.sqlite;
+
+import io.rowgate.codecs.JsonOut;
+import io.rowgate.codecs.Limits;
+import io.rowgate.plan.Plan;
+import io.rowgate.plan.RowRule;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.Table;
+import io.rowgate.schema.ValueType;
+import io.rowgate.sql.Dialect;
+import io.rowgate.sql.Session;
+import io.rowgate.sql.Sql;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConnection;
+
+/** SQLite's SQL and values. A value is read by its stored class, whatever its column declares. */
+final class SqliteDialect implements Dialect {
+  static String quoted(String identifier) {
+    return '"' + identifier.replace("\"", "\"\"") + '"';
+  }
+
+  @Override
+  public String quote(String identifier) {
+    return quoted(identifier);
+  }
+
+  @Override
+  public String column(Table table, Column column) {
+    return ((SqliteColumn) column.detail()).qualifiedName();
+  }
+
+  @Override
+  public String keyPart(Table table, Key key, int part) {
+    String column = column(table, key.columns().get(part));
+    String collation = key.collations().get(part);
+    return collation.isEmpty() ? column : column + " COLLATE " + quote(collation);
+  }
+
+  @Override
+  public @Nullable Column rowId(Table table) {
+    return ((SqliteTable) table.detail()).rowId();
+  }
+
+  /** Affinity would let the text '7' match the number 7, which the rule itself does not. */
+  @Override
+  public void appendRule(Sql sql, Table table, RowRule rule) {
+    sql.column(rule.column()).add("=").value(rule.value());
+    sql.add(" AND +").column(rule.column()).add(" COLLATE BINARY=").value(rule.value());
+  }
+
+  @Override
+  public String begin() {
+    return "BEGIN IMMEDIATE";
+  }
+
+  /** An upsert must not remove a row that only another key matches. */
+  @Override
+  public String conflictClause(Plan.Write write) {
+    return write.action() == Plan.Action.UPSERT && replaces(write.table()) ? "OR ABORT " : "";
+  }
+
+  @Override
+  public String defaultValues() {
+    return " DEFAULT VALUES";
+  }
+
+  @Override
+  public boolean hasReturning() {
+    return true;
+  }
+
+  @Override
+  public long changeCount(Session session, Table table) throws SQLException {
+    return replaces(table)
+        ? -1
+        : ((SQLiteConnection) session.connection()).getDatabase().total_changes();
+  }
+
+  @Override
+  public void readCell(ResultSet result, int position, Column column, JsonOut out)
+      throws SQLException {
+    Object value = result.getObject(position);
+    if (value instanceof byte[] blob && blob.length > Limits.REPLY_BYTES) {
+      throw Limits.replyTooLarge();
+    }
+    // RETURNING can give a whole real as the integer that it is packed as.
+    if (column.type() == ValueType.REAL && value instanceof Number number) {
+      out.real(number.doubleValue());
+    } else {
+      out.value(value);
+    }
+  }
+
+  @Override
+  public @Nullable Object readSortValue(ResultSet result, int position, Column column)
+      throws SQLException {
+    Object value = result.getObject(position);
+    if (value instanceof Integer small) {
+      return small.longValue();
+    }
+    return value instanceof byte[] blob ? ByteBuffer.wrap(blob) : value;
+  }
+
+  @Override
+  public RuntimeException explain(SQLException failure) {
+    return SqliteErrors.explain(failure);
+  }
+
+  @Override
+  public boolean losesConnection(SQLException failure) {
+    return false;
+  }
+
+  @Override
+  public boolean failsCommitCleanly(SQLException failure) {
+    return SqliteErrors.failsCommitCleanly(failure);
+  }
+
+  private static boolean replaces(Table table) {
+    return ((SqliteTable) table.detail()).replaces();
+  }
+}

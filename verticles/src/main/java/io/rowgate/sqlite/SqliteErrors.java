@@ -1,0 +1,98 @@
+package io.rowgate.sqlite;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Limits;
+import io.rowgate.codecs.RowgateException;
+import io.rowgate.codecs.Text;
+import io.rowgate.sql.SchemaChanged;
+import java.sql.SQLException;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
+
+/** SQLite's failures in the terms of the error catalogue. */
+final class SqliteErrors {
+  private SqliteErrors() {}
+
+  static RuntimeException explain(SQLException failure) {
+    if (!(failure instanceof SQLiteException sqlite)) {
+      return RowgateException.from(failure);
+    }
+    String message = ownMessage(sqlite);
+    return switch (sqlite.getResultCode()) {
+      case SQLITE_CONSTRAINT_PRIMARYKEY, SQLITE_CONSTRAINT_UNIQUE, SQLITE_CONSTRAINT_ROWID ->
+          ErrorCode.DUPLICATE_KEY.because("Another row has this key: " + subject(message));
+      case SQLITE_CONSTRAINT_FOREIGNKEY -> foreignKey();
+      case SQLITE_CONSTRAINT_NOTNULL ->
+          ErrorCode.NOT_NULL.because(subject(message) + " cannot be null");
+      // An unnamed constraint is reported by its SQL.
+      case SQLITE_CONSTRAINT_CHECK ->
+          ErrorCode.CHECK_FAILED.because(
+              "The row fails a CHECK constraint"
+                  + (subject(message).matches("\\w+") ? ": " + subject(message) : ""));
+      // RESTRICT is carried out by a trigger.
+      case SQLITE_CONSTRAINT_TRIGGER ->
+          message.startsWith("FOREIGN KEY")
+              ? foreignKey()
+              : ErrorCode.CHECK_FAILED.because("A trigger refused the write: " + message);
+      case SQLITE_CONSTRAINT_DATATYPE, SQLITE_MISMATCH -> ErrorCode.WRONG_TYPE.because(message);
+      default -> explainPrimary(sqlite, message);
+    };
+  }
+
+  static boolean isBusy(SQLException failure) {
+    return is(failure, SQLiteErrorCode.SQLITE_BUSY) || is(failure, SQLiteErrorCode.SQLITE_LOCKED);
+  }
+
+  /** After an I/O error the log may hold the commit, though it was not synced. */
+  static boolean failsCommitCleanly(SQLException failure) {
+    return !is(failure, SQLiteErrorCode.SQLITE_IOERR);
+  }
+
+  private static RuntimeException explainPrimary(SQLiteException failure, String message) {
+    if (isBusy(failure)) {
+      return ErrorCode.LOCK_TIMEOUT.because("Another process kept the database locked", failure);
+    }
+    return switch (SQLiteErrorCode.getErrorCode(failure.getErrorCode() & 0xff)) {
+      case SQLITE_CONSTRAINT -> ErrorCode.CHECK_FAILED.because("The row fails a constraint");
+      case SQLITE_READONLY -> ErrorCode.READ_ONLY.because("The database is read-only", failure);
+      case SQLITE_TOOBIG -> Limits.replyTooLarge();
+      case SQLITE_FULL ->
+          ErrorCode.DB_UNAVAILABLE.because("The database or its disk is full", failure);
+      case SQLITE_IOERR, SQLITE_CANTOPEN, SQLITE_PROTOCOL ->
+          ErrorCode.DB_UNAVAILABLE.because("The database file cannot be used", failure);
+      case SQLITE_SCHEMA -> new SchemaChanged(failure);
+      default -> explainByMessage(failure, message);
+    };
+  }
+
+  private static RuntimeException explainByMessage(SQLiteException failure, String message) {
+    if (message.matches("(?s)no such (table|column).*|table .* has no column named.*")) {
+      return new SchemaChanged(failure);
+    }
+    if (message.matches("malformed JSON|integer overflow")) {
+      return ErrorCode.INVALID_VALUE.because("The database refused a value: " + message);
+    }
+    return RowgateException.from(failure);
+  }
+
+  private static RowgateException foreignKey() {
+    return ErrorCode.FOREIGN_KEY.because(
+        "The write breaks a foreign key: a parent row is missing, or other rows refer to this one");
+  }
+
+  private static boolean is(SQLException failure, SQLiteErrorCode primary) {
+    return failure instanceof SQLiteException && (failure.getErrorCode() & 0xff) == primary.code;
+  }
+
+  /** The driver writes its description of the code, then SQLite's message in parentheses. */
+  private static String ownMessage(SQLiteException failure) {
+    String text = String.valueOf(failure.getMessage());
+    String prefix = failure.getResultCode() + " (";
+    return Text.oneLine(
+        text.startsWith(prefix) ? text.substring(prefix.length(), text.length() - 1) : text, 300);
+  }
+
+  private static String subject(String message) {
+    return message.substring(message.indexOf(':') + 1).strip();
+  }
+}

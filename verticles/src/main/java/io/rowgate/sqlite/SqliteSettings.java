@@ -1,0 +1,82 @@
+package io.rowgate.sqlite;
+
+import io.rowgate.codecs.Text;
+import io.rowgate.config.DatasourceConfig;
+import io.rowgate.config.Section;
+import io.rowgate.datasource.Backend;
+import io.rowgate.datasource.BackendSettings;
+import io.vertx.core.Vertx;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+
+/**
+ * The {@code sqlite} section of a datasource.
+ *
+ * @param path a file, {@code :memory:}, or a {@code file:} URI
+ */
+public record SqliteSettings(String path) implements BackendSettings {
+  public static SqliteSettings read(Section section) {
+    SqliteSettings settings = new SqliteSettings(section.requiredString("path"));
+    try {
+      if (!settings.path.isEmpty()
+          && !settings.isInMemory()
+          && !Files.isRegularFile(settings.file())) {
+        section.problem(
+            "path",
+            "the file "
+                + Text.oneLine(settings.file().toString(), 400)
+                + " does not exist, and Rowgate never creates a database");
+      }
+    } catch (IllegalArgumentException e) {
+      section.problem("path", "is not a valid path or file: URI");
+    }
+    return settings;
+  }
+
+  @Override
+  public Backend open(Vertx vertx, DatasourceConfig config, Duration acquireTimeout)
+      throws SQLException {
+    return new SqliteBackend(vertx, this, config, acquireTimeout);
+  }
+
+  boolean isInMemory() {
+    return path.equals(":memory:")
+        || path.startsWith("file::memory:")
+        || hasParameter("mode=memory");
+  }
+
+  /** Connections that share a cache lock each other out of whole tables, so one is best. */
+  boolean takesOneConnection() {
+    return isInMemory() || hasParameter("cache=shared");
+  }
+
+  boolean isReadOnlyUri() {
+    return hasParameter("mode=ro") || hasParameter("immutable=1");
+  }
+
+  Path file() {
+    if (!isUri()) {
+      return Path.of(path).toAbsolutePath();
+    }
+    String name = path.replaceFirst("^file:(//(localhost)?)?", "").replaceFirst("[?#].*", "");
+    return Path.of(URLDecoder.decode(name.replace("+", "%2B"), StandardCharsets.UTF_8))
+        .toAbsolutePath();
+  }
+
+  /** A plain path goes as a URI too, so that no character of it is read as an option. */
+  String jdbcUrl() {
+    return "jdbc:sqlite:" + (isUri() || isInMemory() ? path : file().toUri().toString());
+  }
+
+  private boolean isUri() {
+    return path.startsWith("file:");
+  }
+
+  private boolean hasParameter(String parameter) {
+    return isUri() && path.matches(".*[?&]" + parameter + "([&#].*)?");
+  }
+}
