@@ -26,6 +26,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <vertx.version>5.2.3</vertx.version>
+    <!-- The compiler stops at its first fatal warning; -Djavac.strictness=-g lists them all. -->
+    <javac.strictness>-Werror</javac.strictness>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF</errorprone.flags>
   </properties>
@@ -90,7 +92,7 @@
           <configuration>
             <compilerArgs>
               <arg>-Xlint:all,-processing,-serial,-classfile,-try</arg>
-              <arg>-Werror</arg>
+              <arg>${javac.strictness}</arg>
               <!-- Plain string building starts faster than its invokedynamic form. -->
               <arg>-XDstringConcat=inline</arg>
             </compilerArgs>

@@ -99,6 +99,11 @@ final class FieldReader {
     return items;
   }
 
+  @SuppressWarnings("NullAway") // It does not follow nullness through type arguments.
+  List<@Nullable Object> values(String field) throws IOException {
+    return this.<@Nullable Object>list(field, Limits.ITEMS, this::value);
+  }
+
   /** An array of objects, or one object that stands for an array of one. */
   <T> List<T> oneOrMore(String field, Item<T> item) throws IOException {
     if (at(JsonToken.START_OBJECT)) {

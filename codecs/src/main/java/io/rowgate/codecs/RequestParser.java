@@ -104,7 +104,7 @@ public final class RequestParser {
       }
       case "values" -> {
         if (operation == Operation.SELECT_MANY) {
-          keyValues = in.<@Nullable Object>list(name, Limits.ITEMS, in::value);
+          keyValues = in.values(name);
         } else {
           values = in.columnValues(name);
         }
@@ -214,11 +214,7 @@ public final class RequestParser {
       switch (member) {
         case "column" -> name = in.string(member);
         case "op" -> operator = Operator.named(in.string(member));
-        default ->
-            value =
-                in.at(JsonToken.START_ARRAY)
-                    ? in.<@Nullable Object>list(member, Limits.ITEMS, in::value)
-                    : in.value();
+        default -> value = in.at(JsonToken.START_ARRAY) ? in.values(member) : in.value();
       }
     }
     return new Condition(required(name, "column"), operator, value);

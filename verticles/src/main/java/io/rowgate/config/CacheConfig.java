@@ -32,7 +32,7 @@ public record CacheConfig(
     return config;
   }
 
-  /** Whether {@code tables} covers this one, by its name or as {@code datasource.table}. */
+  /** Whether the list of tables covers this one, by its name or as {@code datasource.table}. */
   public boolean covers(String datasource, String table) {
     return tables.isEmpty() || tables.contains(table) || tables.contains(datasource + "." + table);
   }

@@ -10,7 +10,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -47,7 +46,7 @@ abstract sealed class Job<T> {
 
   /** Answers the settled jobs that are still unanswered, with one hop for each context. */
   static void deliver(List<? extends Job<?>> jobs) {
-    Map<Context, List<Job<?>>> byContext = new IdentityHashMap<>(4);
+    IdentityHashMap<Context, List<Job<?>>> byContext = new IdentityHashMap<>(4);
     for (Job<?> job : jobs) {
       if (job.isSettled() && !job.delivered) {
         job.delivered = true;

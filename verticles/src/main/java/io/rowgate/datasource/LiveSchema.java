@@ -8,7 +8,7 @@ import io.rowgate.schema.Schema;
 import io.rowgate.schema.Table;
 import io.rowgate.sql.Session;
 import java.sql.SQLException;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -72,7 +72,7 @@ final class LiveSchema {
   }
 
   private void adopt(Schema schema) {
-    Map<Table, TableView> known = new IdentityHashMap<>();
+    Map<Table, TableView> known = new HashMap<>();
     views.forEach(view -> known.put(view.table(), view));
     cache.reshape(schema);
     current = schema;

@@ -77,7 +77,7 @@ public final class BrowserGuard {
     HttpServerResponse response = request.response();
     response.putHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN, origin);
     response.putHeader(HttpHeaders.VARY, "Origin");
-    if (request.method() != HttpMethod.OPTIONS) {
+    if (!request.method().equals(HttpMethod.OPTIONS)) {
       response.putHeader(
           HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS, "X-Request-Id, Retry-After, X-CppPools-Epoch");
       return true;

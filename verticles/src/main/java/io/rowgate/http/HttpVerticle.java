@@ -93,7 +93,7 @@ public final class HttpVerticle extends VerticleBase {
       return;
     }
     Operation operation =
-        request.method() == HttpMethod.POST ? OPERATIONS.get(request.uri()) : null;
+        request.method().equals(HttpMethod.POST) ? OPERATIONS.get(request.uri()) : null;
     if (operation != null) {
       rows.handle(operation, request, Caller.TRUSTED);
     } else {

@@ -18,7 +18,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /** A bounded Agroal pool that lends {@link Session}s. Connections are opened when first needed. */
 public final class ConnectionPool implements AutoCloseable {
@@ -82,7 +81,7 @@ public final class ConnectionPool implements AutoCloseable {
    * @throws RowgateException {@code db_timeout} or {@code db_unavailable} if there is none to be
    *     had
    */
-  public <T extends @Nullable Object> T with(Session.Use<Session, T> use) throws SQLException {
+  public <T> T with(Session.Use<Session, T> use) throws SQLException {
     try (ConnectionWrapper pooled = acquire()) {
       Connection connection = pooled.getHandler().rawConnection();
       Session session = sessions.computeIfAbsent(connection, raw -> new Session(raw, dialect));

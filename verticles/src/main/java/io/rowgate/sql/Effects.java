@@ -7,6 +7,7 @@ import io.rowgate.schema.Table;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +79,7 @@ public final class Effects {
   }
 
   void written(Table table, @Nullable Row before, @Nullable Row after) {
-    if (!capturing || (before != null && before.equals(after))) {
+    if (!capturing || Objects.equals(before, after)) {
       return;
     }
     capturedBytes += (before == null ? 0 : before.bytes()) + (after == null ? 0 : after.bytes());

@@ -75,7 +75,7 @@ public final class PageReader {
           while (result.next()) {
             consumer.accept(session.readRow(result, plan.table(), cells));
           }
-          return null;
+          return true;
         });
   }
 

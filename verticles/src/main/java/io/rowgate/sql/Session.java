@@ -11,7 +11,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.BitSet;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One pooled connection with its cached statements, used by one thread at a time. It is in
@@ -19,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Session {
   /** Work on a database. */
-  public interface Work<T extends @Nullable Object> {
+  public interface Work<T> {
     T run() throws SQLException;
   }
 
   /** Something done with a result, a statement or a session. */
-  public interface Use<A, T extends @Nullable Object> {
+  public interface Use<A, T> {
     T with(A argument) throws SQLException;
   }
 
@@ -65,13 +64,11 @@ public final class Session {
     return using(sql, false, statement -> read(statement, reader));
   }
 
-  public <T extends @Nullable Object> T query(Sql sql, Use<ResultSet, T> reader)
-      throws SQLException {
+  public <T> T query(Sql sql, Use<ResultSet, T> reader) throws SQLException {
     return query(sql, dialect.fetchSize(sql.table()), reader);
   }
 
-  <T extends @Nullable Object> T query(Sql sql, int fetchSize, Use<ResultSet, T> reader)
-      throws SQLException {
+  <T> T query(Sql sql, int fetchSize, Use<ResultSet, T> reader) throws SQLException {
     return using(
         sql.text(),
         false,
@@ -98,7 +95,7 @@ public final class Session {
    *
    * @throws RowgateException {@code outcome_unknown} if the commit may or may not have happened
    */
-  public <T extends @Nullable Object> T transaction(Work<T> work) throws SQLException {
+  public <T> T transaction(Work<T> work) throws SQLException {
     execute(dialect.begin());
     inTransaction = true;
     try {
@@ -117,7 +114,7 @@ public final class Session {
    *
    * @throws TimeLimit.Exceeded if it was
    */
-  public <T extends @Nullable Object> T within(long millis, Work<T> work) throws SQLException {
+  public <T> T within(long millis, Work<T> work) throws SQLException {
     return timeLimit.run(millis, work);
   }
 
@@ -139,8 +136,8 @@ public final class Session {
     return rows.build();
   }
 
-  <T extends @Nullable Object> T using(
-      String sql, boolean generatesKeys, Use<PreparedStatement, T> use) throws SQLException {
+  <T> T using(String sql, boolean generatesKeys, Use<PreparedStatement, T> use)
+      throws SQLException {
     boolean succeeded = false;
     try {
       PreparedStatement statement = statements.prepare(sql, generatesKeys);
@@ -177,8 +174,8 @@ public final class Session {
         "The database did not confirm the write, which may or may not have committed", cause);
   }
 
-  private static <T extends @Nullable Object> T read(
-      PreparedStatement statement, Use<ResultSet, T> reader) throws SQLException {
+  private static <T> T read(PreparedStatement statement, Use<ResultSet, T> reader)
+      throws SQLException {
     try (ResultSet result = statement.executeQuery()) {
       return reader.with(result);
     }

@@ -26,7 +26,7 @@ public final class TimeLimit {
   private volatile @Nullable Statement running;
   private boolean cancelled;
 
-  <T extends @Nullable Object> T run(long millis, Session.Work<T> work) throws SQLException {
+  <T> T run(long millis, Session.Work<T> work) throws SQLException {
     deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
     armed = true;
     T result;

@@ -34,13 +34,12 @@ public final class Transactions {
   }
 
   /** Commits all of {@code work} or none of it. */
-  public <T extends @Nullable Object> T atomically(Session.Use<RowWriter, T> work)
-      throws SQLException {
+  public <T> T atomically(Session.Use<RowWriter, T> work) throws SQLException {
     return undoable(() -> session.transaction(() -> work.with(new RowWriter(session, effects))));
   }
 
   /** Takes back the changes that {@code work} noted, if it fails. The caller undoes the writes. */
-  public <T extends @Nullable Object> T undoable(Session.Work<T> work) throws SQLException {
+  public <T> T undoable(Session.Work<T> work) throws SQLException {
     int mark = effects.mark();
     try {
       return work.run();
