@@ -10,6 +10,8 @@ import io.rowgate.config.Environment;
 import io.rowgate.config.RowgateConfig;
 import io.rowgate.config.VerticleConfig;
 import io.rowgate.datasource.Datasources;
+import io.rowgate.feed.BusPublisher;
+import io.rowgate.feed.Feeds;
 import io.rowgate.http.AdminRoutes;
 import io.rowgate.http.BrowserGuard;
 import io.rowgate.http.HealthRoutes;
@@ -29,7 +31,9 @@ import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.json.JsonObject;
+import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
@@ -38,10 +42,12 @@ import org.jspecify.annotations.Nullable;
  * embed Rowgate, deploy one instance with the JSON configuration as its {@code config}.
  */
 public final class RowgateVerticle extends VerticleBase {
+  private record Opened(Datasources datasources, Feeds feeds) {}
+
   private final @Nullable RowgateConfig given;
   private final int httpInstances;
   private final PrometheusMeterRegistry registry;
-  private @Nullable Datasources opened;
+  private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
   private volatile int port;
 
   public RowgateVerticle() {
@@ -74,24 +80,33 @@ public final class RowgateVerticle extends VerticleBase {
                 Environment.ofProcess());
     Metrics metrics = new Metrics(registry, config.server().metricsPrefix());
     return vertx
-        .executeBlocking(() -> Datasources.open(vertx, config, metrics), false)
-        .compose(
-            datasources -> {
-              opened = datasources;
-              return serve(config, datasources, metrics);
-            })
+        .executeBlocking(() -> open(config, metrics), false)
+        .compose(opened -> serve(config, opened.datasources, opened.feeds, metrics))
         .recover(failure -> stop().transform(closed -> Future.failedFuture(failure)));
   }
 
   /** Vert.x has stopped the children by now. */
   @Override
   public Future<?> stop() {
-    return opened == null
-        ? Future.succeededFuture()
-        : vertx.executeBlocking(Executors.callable(opened::close), false);
+    return vertx.executeBlocking(Executors.callable(this::close), false);
   }
 
-  private Future<?> serve(RowgateConfig config, Datasources datasources, Metrics metrics) {
+  private Opened open(RowgateConfig config, Metrics metrics) {
+    Datasources datasources = Datasources.open(vertx, config, metrics);
+    closers.push(datasources::close);
+    Feeds feeds = Feeds.open(datasources, context, metrics);
+    closers.push(feeds::close);
+    return new Opened(datasources, feeds);
+  }
+
+  private void close() {
+    for (Runnable closer; (closer = closers.poll()) != null; ) {
+      closer.run();
+    }
+  }
+
+  private Future<?> serve(
+      RowgateConfig config, Datasources datasources, Feeds feeds, Metrics metrics) {
     RequestPool pool = new RequestPool(config, metrics);
     RequestMetrics requests = new RequestMetrics(metrics, config.server().latencyWindowSize());
     Failures failures = new Failures(requests);
@@ -119,17 +134,31 @@ public final class RowgateVerticle extends VerticleBase {
                 vertx.deployVerticle(
                     new EventBusVerticle(
                         service, RowService.Admission.OPEN, pool, requests, failures)))
-        .compose(deployed -> listen(config, guard, rows, routes))
+        .compose(deployed -> publish(config, feeds))
+        .compose(deployed -> listen(config, guard, rows, feeds, routes))
         .compose(listening -> Future.all(config.verticles().stream().map(this::deploy).toList()))
         .onSuccess(deployed -> Summary.log(config, datasources, port));
   }
 
+  /** Changes are made into records only where another verticle could be listening. */
+  private Future<?> publish(RowgateConfig config, Feeds feeds) {
+    return given == null || !config.verticles().isEmpty()
+        ? vertx.deployVerticle(new BusPublisher(feeds))
+        : Future.succeededFuture();
+  }
+
   private Future<?> listen(
-      RowgateConfig config, BrowserGuard guard, RowEndpoint.Shared rows, List<Routes> routes) {
+      RowgateConfig config,
+      BrowserGuard guard,
+      RowEndpoint.Shared rows,
+      Feeds feeds,
+      List<Routes> routes) {
     return explained(
         "server: cannot listen on " + config.server().host() + ":" + config.server().port(),
         vertx.deployVerticle(
-            () -> new HttpVerticle(config.server(), guard, rows, routes, bound -> port = bound),
+            () ->
+                new HttpVerticle(
+                    config.server(), guard, rows, feeds, routes, bound -> port = bound),
             new DeploymentOptions().setInstances(httpInstances)));
   }
 

@@ -34,8 +34,11 @@ public final class Feeds implements AutoCloseable {
     Feeds feeds = new Feeds(datasources);
     List<String> problems = new ArrayList<>();
     for (Datasource datasource : datasources.all()) {
+      if (!(datasource.backend() instanceof FeedBackend backend)) {
+        continue;
+      }
       Tables tables = new DatasourceTables(datasource, context);
-      ChangeSource source = ((FeedBackend) datasource.backend()).changeSource(datasource);
+      ChangeSource source = backend.changeSource(datasource);
       Feed feed = new Feed(source, tables, Feed.LOG_BYTES);
       feeds.byName.put(datasource.name(), feed);
       try {

@@ -8,6 +8,7 @@ import io.rowgate.codecs.Operation;
 import io.rowgate.codecs.RowgateException;
 import io.rowgate.codecs.Text;
 import io.rowgate.config.ServerConfig;
+import io.rowgate.feed.Feeds;
 import io.rowgate.plan.Caller;
 import io.rowgate.rows.RequestPool;
 import io.vertx.core.Future;
@@ -35,20 +36,24 @@ public final class HttpVerticle extends VerticleBase {
   private final ServerConfig config;
   private final BrowserGuard guard;
   private final RowEndpoint.Shared shared;
+  private final Feeds feeds;
   private final List<Routes> routes;
   private final IntConsumer boundPort;
   private final RequestIds requestIds = new RequestIds();
   private @Nullable HttpServer server;
+  private @Nullable EventsEndpoint events;
 
   public HttpVerticle(
       ServerConfig config,
       BrowserGuard guard,
       RowEndpoint.Shared shared,
+      Feeds feeds,
       List<Routes> routes,
       IntConsumer boundPort) {
     this.config = config;
     this.guard = guard;
     this.shared = shared;
+    this.feeds = feeds;
     this.routes = routes;
     this.boundPort = boundPort;
   }
@@ -56,7 +61,8 @@ public final class HttpVerticle extends VerticleBase {
   @Override
   public Future<?> start() {
     RowEndpoint rows = new RowEndpoint(shared, context);
-    Router router = router(rows);
+    events = new EventsEndpoint(feeds, shared.responses(), context);
+    Router router = router(rows, events);
     HttpServerOptions options =
         new HttpServerOptions()
             .setMaxInitialLineLength(Limits.REQUEST_LINE_BYTES)
@@ -78,6 +84,9 @@ public final class HttpVerticle extends VerticleBase {
 
   @Override
   public Future<?> stop() {
+    if (events != null) {
+      events.close();
+    }
     return server == null ? Future.succeededFuture() : server.shutdown(RequestPool.GRACE);
   }
 
@@ -101,7 +110,7 @@ public final class HttpVerticle extends VerticleBase {
     }
   }
 
-  private Router router(RowEndpoint rows) {
+  private Router router(RowEndpoint rows, EventsEndpoint streams) {
     Router router = Router.router(vertx);
     // These see only the spellings that the look-up above does not: a query string, a last slash.
     for (Operation operation : Operation.values()) {
@@ -109,6 +118,9 @@ public final class HttpVerticle extends VerticleBase {
           .post(operation.path())
           .handler(routed -> rows.handle(operation, routed.request(), Caller.TRUSTED));
     }
+    router
+        .get(EventsEndpoint.PATH)
+        .handler(routed -> streams.handle(routed.request(), Caller.TRUSTED, null));
     routes.forEach(group -> group.addTo(router));
     return router
         .errorHandler(

@@ -98,10 +98,15 @@ public enum MySqlDialect implements Dialect {
     };
   }
 
-  /** This is how Connector/J is told to stream. */
   @Override
   public int fetchSize(Table table) {
-    return MySqlTable.of(table).wide() ? Integer.MIN_VALUE : 0;
+    return MySqlTable.of(table).wide() ? streamingFetchSize() : 0;
+  }
+
+  /** This is how Connector/J is told to stream. */
+  @Override
+  public int streamingFetchSize() {
+    return Integer.MIN_VALUE;
   }
 
   @Override

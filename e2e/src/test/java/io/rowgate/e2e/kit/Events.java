@@ -51,6 +51,7 @@ public final class Events implements AutoCloseable {
   private final HttpResponse<InputStream> response;
   private final BlockingQueue<Event> arrived = new ArrayBlockingQueue<>(1024);
   private final Thread reader = new Thread(this::read, "events");
+  private volatile boolean cut;
   private String lastId;
 
   Events(HttpResponse<InputStream> response) {
@@ -70,6 +71,11 @@ public final class Events implements AutoCloseable {
   /** The id that an EventSource would resume from, had it got just what the test has taken. */
   public String lastId() {
     return lastId;
+  }
+
+  /** Whether the connection was lost before the server had finished its response. */
+  public boolean wasCut() {
+    return cut;
   }
 
   /** Takes the {@code ready} that a stream without a snapshot begins with. */
@@ -143,8 +149,8 @@ public final class Events implements AutoCloseable {
     try {
       try {
         readFrames(new BufferedReader(new InputStreamReader(response.body(), UTF_8)));
-      } catch (IOException cut) {
-        // To a client, a cut is an end like any other.
+      } catch (IOException e) {
+        cut = true;
       }
       arrived.put(END);
     } catch (InterruptedException closed) {
