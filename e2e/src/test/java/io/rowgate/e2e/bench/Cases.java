@@ -1,0 +1,364 @@
+package io.rowgate.e2e.bench;
+
+import static io.rowgate.e2e.bench.Case.Goal.NONE;
+import static io.rowgate.e2e.bench.Case.Goal.atMost;
+import static io.rowgate.e2e.bench.Case.Goal.times;
+import static io.rowgate.e2e.bench.Case.Unit.CHANGES;
+import static io.rowgate.e2e.bench.Case.Unit.DELIVERIES;
+import static io.rowgate.e2e.bench.Case.Unit.KILOBYTES;
+import static io.rowgate.e2e.bench.Case.Unit.MEGABYTES;
+import static io.rowgate.e2e.bench.Case.Unit.MILLISECONDS;
+import static io.rowgate.e2e.bench.Case.Unit.REQUESTS;
+import static io.rowgate.e2e.bench.Case.Unit.ROWS;
+import static io.rowgate.e2e.bench.Requests.insert;
+import static io.rowgate.e2e.bench.Requests.select;
+import static io.rowgate.e2e.bench.Requests.update;
+import static io.rowgate.e2e.bench.Table.DOOMED;
+import static io.rowgate.e2e.bench.Table.SIGNUPS;
+import static io.rowgate.e2e.bench.Table.USERS;
+import static io.rowgate.e2e.kit.Engine.MYSQL;
+import static io.rowgate.e2e.kit.Engine.SQLITE;
+
+import io.rowgate.e2e.bench.Case.Side;
+import io.rowgate.e2e.bench.Load.Keys;
+import io.rowgate.e2e.bench.Rowgate.Feature;
+import io.rowgate.e2e.kit.Engine;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Every case, in the order of running. Neighbours that name the same service share it, warm. */
+final class Cases {
+  private static final Rowgate CACHED = Rowgate.on(SQLITE, Feature.CACHE);
+  private static final Rowgate ON_SQLITE = Rowgate.on(SQLITE);
+  private static final Rowgate ON_MYSQL = Rowgate.on(MYSQL);
+  private static final Nginx NCHAN = new Nginx("nginx + Nchan");
+  private static final UnaryOperator<Load> SINGLY = load -> load.connections(1);
+
+  private Cases() {}
+
+  static List<Case> all() {
+    return Stream.of(rows(), feed(), api(), wide()).flatMap(List::stream).toList();
+  }
+
+  private static List<Case> rows() {
+    var g = new Group("rows");
+    return List.of(
+        g.of("cached-read", "Cached read", hits(CACHED, USERS), webdis(USERS)).goals(1.3, 2),
+        g.of(
+                "cached-read-1",
+                "Cached read, one at a time",
+                hits(CACHED, USERS, SINGLY),
+                webdis(USERS, SINGLY))
+            .floor(1),
+        g.of(
+            "cached-read-limit",
+            "Cached read, against the rig's limit",
+            hits(CACHED, USERS),
+            new Nginx("nginx, a fixed reply").doing(Nginx.fixedReply())),
+        g.reads("sqlite-read", "SQLite read, cache off", SQLITE, USERS, 64).goals(1.2, 2),
+        g.reads("sqlite-read-1", "SQLite read, one at a time", SQLITE, USERS, 1).floor(1),
+        g.updates("sqlite-update", "SQLite update", SQLITE, 64).goals(5, 10),
+        g.updates("sqlite-update-1", "SQLite update, one at a time", SQLITE, 1).floor(1),
+        g.startUp("start-up", "Start to first reply, two cores", ON_SQLITE.unpinned())
+            .goals(atMost(1500), NONE),
+        g.reads("mysql-read", "MySQL read, cache off", MYSQL, USERS, 64).goals(3, 6),
+        g.reads("mysql-read-1", "MySQL read, one at a time", MYSQL, USERS, 1).floor(1),
+        g.updates("mysql-update", "MySQL update", MYSQL, 64).goals(3, 6),
+        g.updates("mysql-update-1", "MySQL update, one at a time", MYSQL, 1).floor(1));
+  }
+
+  private static List<Case> feed() {
+    var g = new Group("feed");
+    Rowgate unpinned = ON_MYSQL.unpinned();
+    Backlog multiRow = Backlog.ofMultiRowStatements();
+    Backlog singleRow = Backlog.ofSingleRowStatements();
+    return List.of(
+        g.of(
+                "feed-multi-row",
+                "Logged changes to one client, multi-row statements",
+                unpinned.doing(multiRow),
+                new Debezium(5).doing(multiRow))
+            .in(CHANGES)
+            .goals(4, 10),
+        g.of(
+                "feed-single-row",
+                "Logged changes to one client, single-row statements",
+                unpinned.doing(singleRow),
+                new Debezium(5).doing(singleRow))
+            .in(CHANGES)
+            .goals(4, 6),
+        g.of(
+                "feed-delay",
+                "Commit to client at 200 commits/s, p99",
+                unpinned.doing(new CommitDelay()),
+                new Debezium(1).doing(new CommitDelay()))
+            .in(MILLISECONDS)
+            .goals(atMost(5), times(2)),
+        g.pushes(
+                "fan-out",
+                "1,000 subscribers, 200-byte events",
+                channel -> new FanOut(channel, 1_000, 1, 250))
+            .in(DELIVERIES)
+            .goals(3, 10),
+        g.pushes(
+                "subscriber-memory",
+                "Memory per subscriber, at 10,000",
+                channel -> Footprint.perSubscriber(channel, 10_000))
+            .in(KILOBYTES)
+            .goals(1, 2),
+        g.python("sdk", "Python SDK, cached reads from one thread", "select").goals(3, 5),
+        g.of(
+            "cluster-2",
+            "MySQL update on two nodes",
+            clusterUpdates(2),
+            clusterUpdates(1).as("one node")),
+        g.of(
+            "cluster-3",
+            "MySQL update on three nodes",
+            clusterUpdates(3),
+            clusterUpdates(1).as("one node")));
+  }
+
+  private static List<Case> api() {
+    var g = new Group("api");
+    return List.of(
+        g.of(
+                "select-many",
+                "/select-many of 100 cached keys",
+                CACHED.doing(Requests.selectMany(USERS, 100).cached()),
+                hits(CACHED, USERS).as("single cached reads"))
+            .in(ROWS)
+            .floor(10),
+        g.batches("sqlite-batch", "SQLite /batch of 1,000 inserts, 4 connections", ON_SQLITE),
+        g.beside(
+                "sqlite-increment",
+                "SQLite increments of one row",
+                SQLITE,
+                USERS,
+                Requests::increment,
+                Fastify::increment)
+            .floor(2),
+        g.pages("sqlite-page", "SQLite /query, page 1,000", ON_SQLITE),
+        g.batches("mysql-batch", "MySQL /batch of 1,000 inserts, 4 connections", ON_MYSQL),
+        g.beside(
+                "mysql-increment",
+                "MySQL increments of one row",
+                MYSQL,
+                USERS,
+                Requests::increment,
+                Fastify::increment)
+            .floor(2),
+        g.pages("mysql-page", "MySQL /query, page 1,000", ON_MYSQL));
+  }
+
+  private static List<Case> wide() {
+    var g = new Group("wide");
+    var mysql = new Fastify(MYSQL, USERS);
+    var sqlite = new Fastify(SQLITE, USERS);
+    Rowgate cachedMysql = Rowgate.on(MYSQL, Feature.CACHE);
+    Side overHttp = hits(CACHED, USERS).as("plain HTTP");
+    return List.of(
+        g.beside("mysql-insert", "MySQL insert", MYSQL, SIGNUPS, Requests::insert, Fastify::insert),
+        g.beside("mysql-delete", "MySQL delete", MYSQL, DOOMED, Requests::delete, Fastify::delete),
+        g.reads("mysql-text-key", "MySQL read by a text key", MYSQL, Table.BY_TEXT, 64),
+        g.reads("mysql-composite-key", "MySQL read by a composite key", MYSQL, Table.BY_PAIR, 64),
+        g.beside(
+            "mysql-query",
+            "MySQL /query of 100 rows",
+            MYSQL,
+            USERS,
+            Requests::range,
+            Fastify::range),
+        g.of(
+                "snapshot",
+                "MySQL snapshot to one client",
+                ON_MYSQL.doing(WholeTable.bySnapshot()),
+                ON_MYSQL.doing(WholeTable.byPages()).as("/query pages of 1,000"))
+            .in(ROWS),
+        g.of(
+                "cached-read-mysql",
+                "Cached read, MySQL with the feed on",
+                hits(cachedMysql, USERS),
+                webdis(USERS))
+            .goals(1.3, 2),
+        g.of(
+            "mix",
+            "MySQL, cached, 95% reads and 5% updates of Zipf keys",
+            cachedMysql.doing(mix(select(USERS), update(USERS))),
+            mysql.doing(mix(mysql.select(), mysql.update()))),
+        g.beside(
+            "sqlite-insert", "SQLite insert", SQLITE, SIGNUPS, Requests::insert, Fastify::insert),
+        g.beside(
+            "sqlite-delete", "SQLite delete", SQLITE, DOOMED, Requests::delete, Fastify::delete),
+        g.reads("narrow-rows", "SQLite read of 2 columns", SQLITE, Table.NARROW, 64),
+        g.reads("wide-rows", "SQLite read of 100 columns", SQLITE, Table.WIDE, 64),
+        g.reads("large-values", "SQLite read of a 64 KB value", SQLITE, Table.LARGE, 64),
+        g.beside(
+            "sqlite-query",
+            "SQLite /query of 100 rows",
+            SQLITE,
+            USERS,
+            Requests::range,
+            Fastify::range),
+        g.pushes(
+                "filtered-fan-out",
+                "10,000 subscribers, each to one of 1,000 values",
+                channel -> new FanOut(channel, 10_000, 1_000, 2_000))
+            .in(DELIVERIES),
+        g.startUp("start-up-pinned", "Start to first reply, one core", ON_SQLITE),
+        g.of(
+                "idle-memory",
+                "Resident memory after a first reply",
+                ON_SQLITE.doing(Footprint.idleMemory(select(USERS))),
+                sqlite.doing(Footprint.idleMemory(sqlite.select())))
+            .in(MEGABYTES),
+        g.of(
+            "small-cache",
+            "SQLite read of a table ten times the cache",
+            Rowgate.on(SQLITE, Feature.SMALL_CACHE).doing(select(USERS)),
+            sqlite.doing(sqlite.select())),
+        g.cachedReads("text-key", "Cached read by a text key", Table.BY_TEXT),
+        g.cachedReads("uuid-key", "Cached read by a UUID", Table.BY_UUID),
+        g.cachedReads("composite-key", "Cached read by a composite key", Table.BY_PAIR),
+        g.cachedReads("secondary-key", "Cached read by a secondary key", Table.BY_EMAIL),
+        g.of(
+            "connections-1000",
+            "Cached read, 1,000 connections",
+            hits(CACHED, USERS, load -> load.connections(1_000)),
+            webdis(USERS, load -> load.connections(1_000))),
+        g.of(
+            "pipelining",
+            "Cached read, 16 pipelined",
+            hits(CACHED, USERS, load -> load.pipelined(16)),
+            hits(CACHED, USERS).as("no pipelining")),
+        g.python("sdk-update", "Python SDK, updates from one thread", "update"),
+        g.of(
+            "event-bus",
+            "Cached read over the event bus, the caller included",
+            Rowgate.on(SQLITE, Feature.CACHE, Feature.BUS_LOAD).doing(BusLoad.selects()),
+            overHttp),
+        g.of(
+            "two-instances",
+            "Cached read, two HTTP instances, unpinned",
+            hits(CACHED.unpinned(), USERS),
+            hits(Rowgate.on(SQLITE, Feature.CACHE, Feature.ONE_INSTANCE).unpinned(), USERS)
+                .as("one instance")));
+  }
+
+  private static Side hits(Rowgate rowgate, Table table) {
+    return hits(rowgate, table, UnaryOperator.identity());
+  }
+
+  private static Side hits(Rowgate rowgate, Table table, UnaryOperator<Load> change) {
+    return rowgate.doing(change.apply(select(table).cached()));
+  }
+
+  private static Side webdis(Table table) {
+    return webdis(table, UnaryOperator.identity());
+  }
+
+  private static Side webdis(Table table, UnaryOperator<Load> change) {
+    var webdis = new Webdis(table);
+    return webdis.doing(change.apply(webdis.select()));
+  }
+
+  /** {@code wrk} knows no ring, so one node takes every write and tells the others. */
+  private static Side clusterUpdates(int nodes) {
+    return ON_MYSQL.cluster(nodes).doing(update(USERS).header("X-CppPools-Fallback", "1"));
+  }
+
+  private static Load mix(Load reads, Load writes) {
+    return reads.mixedWith(0.05, writes).keys(Keys.SKEWED);
+  }
+
+  /** Makes the cases of one group, in the shapes that recur. */
+  private record Group(String group) {
+    Case of(String name, String title, Side rowgate, Side peer) {
+      return new Case(group, name, title, REQUESTS, rowgate, peer, NONE, NONE);
+    }
+
+    /** With the cache off, beside Fastify. */
+    Case beside(
+        String name,
+        String title,
+        Engine engine,
+        Table table,
+        Function<Table, Load> ours,
+        Function<Fastify, Load> theirs) {
+      var peer = new Fastify(engine, table);
+      return of(
+          name, title, Rowgate.on(engine).doing(ours.apply(table)), peer.doing(theirs.apply(peer)));
+    }
+
+    Case reads(String name, String title, Engine engine, Table table, int connections) {
+      return beside(
+          name,
+          title,
+          engine,
+          table,
+          t -> select(t).connections(connections),
+          peer -> peer.select().connections(connections));
+    }
+
+    Case updates(String name, String title, Engine engine, int connections) {
+      return beside(
+          name,
+          title,
+          engine,
+          USERS,
+          t -> update(t).connections(connections),
+          peer -> peer.update().connections(connections));
+    }
+
+    Case cachedReads(String name, String title, Table table) {
+      return of(name, title, hits(CACHED, table), webdis(table));
+    }
+
+    Case startUp(String name, String title, Rowgate rowgate) {
+      var peer = new Fastify(SQLITE, USERS, rowgate.cores());
+      return of(
+              name,
+              title,
+              rowgate.doing(Footprint.startUp(select(USERS))),
+              peer.doing(Footprint.startUp(peer.select())))
+          .in(MILLISECONDS);
+    }
+
+    Case pushes(String name, String title, Function<Channel, Workload> work) {
+      return of(
+          name,
+          title,
+          ON_SQLITE.doing(work.apply(Channel.ROWGATE)),
+          NCHAN.doing(work.apply(Channel.NCHAN)));
+    }
+
+    Case python(String name, String title, String operation) {
+      return of(
+          name,
+          title,
+          CACHED.doing(new PythonLoad("sdk", operation)),
+          CACHED.doing(new PythonLoad("urllib", operation)).as("urllib"));
+    }
+
+    Case batches(String name, String title, Rowgate rowgate) {
+      return of(
+              name,
+              title,
+              rowgate.doing(Requests.batch(SIGNUPS, 1_000).connections(4)),
+              rowgate.doing(insert(SIGNUPS)).as("single inserts"))
+          .in(ROWS)
+          .floor(3);
+    }
+
+    Case pages(String name, String title, Rowgate rowgate) {
+      return of(
+              name,
+              title,
+              rowgate.doing(Requests.page(USERS, 1_000)),
+              rowgate.doing(Requests.page(USERS, 1)).as("page 1"))
+          .floor(0.9);
+    }
+  }
+}

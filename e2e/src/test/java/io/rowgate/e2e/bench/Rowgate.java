@@ -1,0 +1,128 @@
+package io.rowgate.e2e.bench;
+
+import io.rowgate.e2e.kit.Cluster;
+import io.rowgate.e2e.kit.Engine;
+import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.Http;
+import io.rowgate.e2e.kit.Json;
+import io.rowgate.e2e.kit.Setup;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * The gateway as its launcher starts it, in a 256 MB heap, on default settings but for its
+ * features.
+ *
+ * @param nodes the size of its cluster; 0 for none
+ */
+record Rowgate(Engine engine, Cores cores, int nodes, List<Feature> features) implements Service {
+  enum Feature {
+    CACHE(Setup::cached),
+    SMALL_CACHE(setup -> setup.cached().set("/cache/max_entries", Table.USERS.rows() / 10)),
+    ONE_INSTANCE(setup -> setup.arguments("-instances", "1")),
+    BUS_LOAD(BusLoad::deployIn);
+
+    @SuppressWarnings("ImmutableEnumChecker") // The lambdas hold no state.
+    private final Consumer<Setup> change;
+
+    Feature(Consumer<Setup> change) {
+      this.change = change;
+    }
+  }
+
+  static Rowgate on(Engine engine, Feature... features) {
+    return new Rowgate(engine, Cores.SERVER, 0, List.of(features));
+  }
+
+  Rowgate unpinned() {
+    return new Rowgate(engine, Cores.BOTH, nodes, features);
+  }
+
+  Rowgate cluster(int size) {
+    return new Rowgate(engine, cores, size, features);
+  }
+
+  @Override
+  public String label() {
+    return "Rowgate";
+  }
+
+  @Override
+  public Running start(Site site) {
+    List<Setup> setups =
+        IntStream.range(0, Math.max(1, nodes)).mapToObj(i -> setup(site, i)).toList();
+    if (nodes > 0) {
+      Cluster.fix(setups, 1);
+    }
+    List<Gateway> gateways = setups.stream().map(Setup::launch).toList();
+    gateways.forEach(gateway -> Peers.listening(gateway.process(), gateway.port()));
+    if (nodes > 0) {
+      Cluster.awaitWhole(gateways);
+    }
+    var processes = gateways.stream().map(Gateway::process).toList();
+    return new Running(this, site, gateways.get(0).port(), processes);
+  }
+
+  /**
+   * Starts the rows' time to live afresh, and rids the cache of an earlier case's. On SQLite any
+   * outside commit does that.
+   */
+  static void emptyCache(Running target) {
+    if (target.service().engine() == Engine.SQLITE && isObservable(target)) {
+      double flushes = metric(target, "cache_flush_total");
+      target
+          .site()
+          .filled(Engine.SQLITE, Table.USERS)
+          .sql("UPDATE users SET score = score + 1 WHERE id = " + Table.FIRST_KEY);
+      target.processes().get(0).await(() -> metric(target, "cache_flush_total") > flushes);
+    }
+  }
+
+  /** Call before a run; the result notes what the metrics then say about it. */
+  static UnaryOperator<Sample> watch(Running target) {
+    if (!isObservable(target)) {
+      return UnaryOperator.identity();
+    }
+    double hitsBefore = metric(target, "cache_hits_total");
+    double missesBefore = metric(target, "cache_misses_total");
+    return sample -> {
+      double hits = metric(target, "cache_hits_total") - hitsBefore;
+      double reads = hits + metric(target, "cache_misses_total") - missesBefore;
+      if (reads > 0) {
+        sample = sample.noting("%.1f%% cache hits".formatted(100 * hits / reads));
+      }
+      if (target.service().engine() != Engine.SQLITE) {
+        sample = sample.noting(metric(target, "feed_connected") > 0 ? "feed on" : "**feed off**");
+      }
+      return sample;
+    };
+  }
+
+  private static boolean isObservable(Running target) {
+    return target.service() instanceof Rowgate;
+  }
+
+  private static double metric(Running target, String name) {
+    Http http = target.http();
+    return http.metric("rowgate_" + name);
+  }
+
+  private Setup setup(Site site, int node) {
+    Options options = site.options();
+    var database = site.database(engine);
+    Setup setup = nodes > 0 ? Cluster.node(database, node) : Gateway.on(database);
+    setup.throughLauncher().prefix(cores.prefix().toArray(String[]::new)).jvm("-Xmx256m");
+    if (options.profile != null) {
+      setup.jvm("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints");
+    }
+    if (options.jar != null) {
+      setup.env("ROWGATE_JAR", options.jar.toAbsolutePath().toString());
+    }
+    options.jvmFlags.forEach(setup::jvm);
+    features.forEach(feature -> feature.change.accept(setup));
+    options.settings.forEach((pointer, value) -> setup.set(pointer, Json.of(value)));
+    return setup;
+  }
+}

@@ -1,0 +1,60 @@
+package io.rowgate.e2e.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowgate.e2e.kit.Child;
+import io.rowgate.e2e.kit.Json;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What one run measured. Latencies are in milliseconds; what does not apply is NaN. */
+record Sample(
+    double figure, long operations, double p50, double p99, double cpuMicros, List<String> notes) {
+  private static final String RESULT = "RESULT ";
+
+  static Sample of(double figure, long operations) {
+    return new Sample(figure, operations, Double.NaN, Double.NaN, Double.NaN, List.of());
+  }
+
+  static Sample rate(long operations, long nanos) {
+    return of(operations * 1e9 / nanos, operations);
+  }
+
+  /** The rate and latencies on a load generator's {@code RESULT} line. */
+  static Sample reportedBy(Child generator) {
+    String log = generator.awaitSuccess();
+    if (log.contains("WRONG") || !log.contains(RESULT)) {
+      throw new IllegalStateException(
+          log.lines().filter(line -> line.contains("WRONG")).findFirst().orElse(log));
+    }
+    return reported(Json.parse(log.substring(log.indexOf(RESULT) + RESULT.length())));
+  }
+
+  static Sample reported(JsonNode result) {
+    long operations = result.path("operations").asLong();
+    if (operations == 0 || result.path("socket_errors").asLong() > 0) {
+      throw new IllegalStateException("Requests went unanswered: " + result);
+    }
+    return of(operations / result.path("seconds").asDouble(), operations)
+        .latencies(
+            result.path("p50_ms").asDouble(Double.NaN), result.path("p99_ms").asDouble(Double.NaN));
+  }
+
+  Sample latencies(double median, double tail) {
+    return new Sample(figure, operations, median, tail, cpuMicros, notes);
+  }
+
+  /** Counts the rows of each request in place of the request. */
+  Sample times(int rows) {
+    return new Sample(figure * rows, operations * rows, p50, p99, cpuMicros, notes);
+  }
+
+  Sample costing(long cpuNanos) {
+    double each = operations == 0 ? Double.NaN : cpuNanos / 1e3 / operations;
+    return new Sample(figure, operations, p50, p99, each, notes);
+  }
+
+  Sample noting(String note) {
+    var more = Stream.concat(notes.stream(), Stream.of(note)).toList();
+    return new Sample(figure, operations, p50, p99, cpuMicros, more);
+  }
+}

@@ -1,0 +1,30 @@
+package io.rowgate.e2e.bench;
+
+import io.rowgate.e2e.bench.Service.Running;
+
+/** Work for a service. It throws when a reply is wrong. */
+interface Workload {
+  /** Makes the data and the connections that the runs need. */
+  Trial prepare(Running target);
+
+  /** Whether both sides read one database, which neither of them writes during a run. */
+  default boolean sharesDatabase() {
+    return false;
+  }
+
+  /** Prepared work, to be run several times. */
+  interface Trial extends AutoCloseable {
+    /** Unmeasured work before each run. */
+    default void reset() {}
+
+    Sample run(int seconds);
+
+    /** One short round; the runner repeats it until the JIT rests. */
+    default void warmUp() {
+      run(1);
+    }
+
+    @Override
+    default void close() {}
+  }
+}
