@@ -58,7 +58,8 @@ final class MySqlCatalog {
                 session,
                 "SELECT TABLE_NAME, ORDINAL_POSITION, COLUMN_NAME, DATA_TYPE, COLUMN_TYPE,"
                     + " CHARACTER_SET_NAME, COLLATION_NAME, CHARACTER_MAXIMUM_LENGTH, IS_NULLABLE,"
-                    + " EXTRA, PRIVILEGES FROM information_schema.COLUMNS WHERE TABLE_SCHEMA=?",
+                    + " EXTRA, PRIVILEGES, GENERATION_EXPRESSION"
+                    + " FROM information_schema.COLUMNS WHERE TABLE_SCHEMA=?",
                 database),
             line -> line.text(0));
     Map<String, List<Line>> indexes =
@@ -116,7 +117,8 @@ final class MySqlCatalog {
               line.text(4),
               line.text(5),
               line.text(6),
-              line.number(7));
+              line.number(7),
+              line.text(11).equals("ROW END"));
       Set<Trait> traits = detail.traitsOfType();
       String extra = line.text(9);
       if (line.text(8).equals("YES")) {

@@ -13,6 +13,7 @@ import java.util.Set;
  * @param ordinal its position from 1 among all the table's columns, selectable or not
  * @param charset empty for a column that is not text
  * @param maxLength in characters; 0 for a column that is not a string
+ * @param rowEnd whether it is where a system-versioned table says until when a row held
  */
 public record MySqlColumn(
     int ordinal,
@@ -20,7 +21,8 @@ public record MySqlColumn(
     String columnType,
     String charset,
     String collation,
-    long maxLength)
+    long maxLength,
+    boolean rowEnd)
     implements EngineDetail {
 
   private static final Set<String> INTEGERS =
