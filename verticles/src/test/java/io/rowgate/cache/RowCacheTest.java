@@ -1,0 +1,139 @@
+package io.rowgate.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.rowgate.codecs.Row;
+import io.rowgate.config.CacheConfig;
+import io.rowgate.metrics.Metrics;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.EngineDetail;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.Schema;
+import io.rowgate.schema.SideEffects;
+import io.rowgate.schema.Table;
+import io.rowgate.schema.ValueType;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+class RowCacheTest {
+  private record NoDetail() implements EngineDetail {}
+
+  private final Table table = accounts();
+  private final Key id = table.keys().get(0);
+  private final Key handle = table.keys().get(1);
+  private final Metrics metrics = new Metrics(new SimpleMeterRegistry(), "test");
+  private final RowCache cache = cache();
+
+  @Test
+  void evictingARowEndsEveryNameForIt() {
+    cache.fill(cache.ticket(), table, handle, "ANN", row(1, "ann"));
+    assertThat(cache.get(table, handle, "ANN")).isEqualTo(row(1, "ann"));
+    assertThat(cache.get(table, id, 1L)).isEqualTo(row(1, "ann"));
+
+    cache.evict(table, 1L);
+    cache.fill(cache.ticket(), table, id, 1L, row(1, "anna"));
+
+    assertThat(cache.get(table, id, 1L)).isEqualTo(row(1, "anna"));
+    assertThat(cache.get(table, handle, "ANN")).isNull();
+  }
+
+  @Test
+  void aSecondNameKeepsTheFirst() {
+    cache.fill(cache.ticket(), table, handle, "ANN", row(1, "ann"));
+    cache.fill(cache.ticket(), table, handle, "Ann", row(1, "ann"));
+
+    assertThat(cache.get(table, handle, "ANN")).isNotNull();
+    assertThat(cache.get(table, handle, "Ann")).isNotNull();
+  }
+
+  @Test
+  void aReadThatBeganBeforeAnEvictionFillsNothing() {
+    long ticket = cache.ticket();
+    cache.evict(table, 1L);
+
+    cache.fill(ticket, table, handle, "ann", row(1, "ann"));
+    cache.fill(ticket, table, id, 2L, row(2, "bob"));
+
+    assertThat(cache.get(table, handle, "ann")).isNull();
+    assertThat(cache.get(table, id, 1L)).isNull();
+    assertThat(cache.get(table, id, 2L)).isEqualTo(row(2, "bob"));
+  }
+
+  @Test
+  void aFlushEndsEntriesAndReadsInFlight() {
+    cache.fill(cache.ticket(), table, id, 1L, row(1, "ann"));
+    long ticket = cache.ticket();
+
+    cache.flush(Set.of("accounts"), "side_effect");
+    cache.fill(ticket, table, id, 2L, row(2, "bob"));
+
+    assertThat(cache.get(table, id, 1L)).isNull();
+    assertThat(cache.get(table, id, 2L)).isNull();
+  }
+
+  @Test
+  void aWritePlannedForAnOlderShapeStillEvicts() {
+    cache.fill(cache.ticket(), table, id, 1L, row(1, "ann"));
+
+    cache.evict(accounts(), "an identity of the older shape");
+
+    assertThat(cache.get(table, id, 1L)).isNull();
+  }
+
+  @Test
+  void keepsToItsLimits() {
+    cache.fill(cache.ticket(), table, id, 0L, row(0, "x".repeat(500)));
+    assertThat(cache.get(table, id, 0L)).isNull();
+
+    for (long key = 1; key <= 100; key++) {
+      cache.fill(cache.ticket(), table, id, key, row(key, "short"));
+    }
+    assertThat(metrics.read("cache_entries").sum()).isEqualTo(10);
+
+    for (long key = 101; key <= 200; key++) {
+      cache.fill(cache.ticket(), table, id, key, row(key, "x".repeat(450)));
+    }
+    assertThat(metrics.read("cache_entries").sum()).isBetween(1.0, 10.0);
+    assertThat(metrics.read("cache_bytes").sum()).isBetween(1.0, 4000.0);
+  }
+
+  @Test
+  void freshnessRunsOutByItself() {
+    Freshness freshness = cache.freshness();
+    assertThat(freshness.holdsAt(0)).isFalse();
+
+    freshness.provenAt(0);
+
+    assertThat(freshness.holdsAt(TimeUnit.MILLISECONDS.toNanos(999))).isTrue();
+    assertThat(freshness.holdsAt(TimeUnit.MILLISECONDS.toNanos(1000))).isFalse();
+  }
+
+  private RowCache cache() {
+    CacheConfig config = new CacheConfig(true, 10, 4000, 480, 60_000, 60_000, Set.of(), 1000);
+    RowCache made = new RowCache("main", config, config.maxBytes(), metrics);
+    made.reshape(new Schema(List.of(table), new SideEffects(List.of(), List.of())));
+    return made;
+  }
+
+  private static Table accounts() {
+    Column id = new Column("id", 0, ValueType.INTEGER, Set.of(Column.Trait.EXACT), new NoDetail());
+    Column handle = new Column("handle", 1, ValueType.TEXT, Set.of(), new NoDetail());
+    return new Table(
+        "accounts",
+        List.of(id, handle),
+        List.of(
+            new Key(List.of(id), true, List.of("")), new Key(List.of(handle), false, List.of(""))),
+        true,
+        new NoDetail());
+  }
+
+  private static Row row(long id, String handle) {
+    Row.Builder row = new Row.Builder();
+    row.cell().integer(id);
+    row.cell().text(handle);
+    return row.build();
+  }
+}
