@@ -30,7 +30,6 @@ import io.rowgate.rows.RowService;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
-import io.vertx.core.json.JsonObject;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -111,31 +110,28 @@ public final class RowgateVerticle extends VerticleBase {
     RequestMetrics requests = new RequestMetrics(metrics, config.server().latencyWindowSize());
     Failures failures = new Failures(requests);
     RowService service = new RowService(datasources);
+    Clustering cluster = new Clustering(config, datasources, this::port, () -> pool.drained(vertx));
     RowEndpoint.Shared rows =
-        new RowEndpoint.Shared(
-            service, request -> RowService.Admission.OPEN, pool, requests, new Responses(failures));
+        new RowEndpoint.Shared(service, cluster::overHttp, pool, requests, new Responses(failures));
     Stats stats = new Stats(metrics, datasources, config.server().latencyWindowSize());
     List<Routes> routes =
         List.of(
-            new HealthRoutes(datasources),
+            new HealthRoutes(datasources, cluster::requireStanding),
             new SchemaRoutes(datasources),
-            new AdminRoutes(
-                config,
-                datasources,
-                stats,
-                registry::scrape,
-                () -> JsonObject.of("self", "single", "epoch", 0)));
+            new AdminRoutes(config, datasources, stats, registry::scrape, cluster::topology));
     BrowserGuard guard =
-        new BrowserGuard(config.server(), config.auth().permitsExposure(), List.of());
+        new BrowserGuard(config.server(), config.auth().permitsExposure(), cluster.nodeHosts());
     return datasources
         .start(() -> pool.drained(vertx))
+        .compose(started -> cluster.join(vertx))
         .compose(
-            started ->
+            joined ->
                 vertx.deployVerticle(
                     new EventBusVerticle(
-                        service, RowService.Admission.OPEN, pool, requests, failures)))
+                        service, cluster.overEventBus(), pool, requests, failures)))
         .compose(deployed -> publish(config, feeds))
         .compose(deployed -> listen(config, guard, rows, feeds, routes))
+        .onSuccess(listening -> cluster.listening())
         .compose(listening -> Future.all(config.verticles().stream().map(this::deploy).toList()))
         .onSuccess(deployed -> Summary.log(config, datasources, port));
   }

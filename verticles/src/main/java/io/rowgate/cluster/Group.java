@@ -55,13 +55,13 @@ final class Group implements AutoCloseable {
   }
 
   /** Blocks until this node is in a view: the seeds' group, or else a new one. */
-  void join(Peers peers) {
+  void join(Coherence coherence) {
     refuseJavaObjects();
     Endpoint own = config.self().group();
     try {
       JChannel joining = new JChannel(protocols()).name(config.self().id());
       channel = joining;
-      joining.setReceiver(new Inbox(joining, peers)).connect("rowgate");
+      joining.setReceiver(new Inbox(joining, coherence)).connect("rowgate");
     } catch (Exception e) {
       close();
       throw new ConfigException(
@@ -69,7 +69,7 @@ final class Group implements AutoCloseable {
     }
   }
 
-  /** Sends once, unordered: {@link Peers} repeats what it needs. */
+  /** Sends once, unordered: {@link Coherence} repeats what it needs. */
   void send(Address to, PeerMessage message) {
     JChannel joined = channel;
     if (joined == null) {
@@ -157,16 +157,16 @@ final class Group implements AutoCloseable {
         .walk(frames -> frames.anyMatch(frame -> frame.getClassName().startsWith("org.jgroups.")));
   }
 
-  private record Inbox(JChannel channel, Peers peers) implements Receiver {
+  private record Inbox(JChannel channel, Coherence coherence) implements Receiver {
     @Override
     public void viewAccepted(View view) {
-      peers.viewChanged(view.getViewId().getId(), view.getMembers(), channel.address());
+      coherence.viewChanged(view.getViewId().getId(), view.getMembers(), channel.address());
     }
 
     @Override
     public void receive(Message message) {
       try {
-        peers.receive(
+        coherence.receive(
             message.src(),
             PeerMessage.decode(message.getArray(), message.getOffset(), message.getLength()));
       } catch (IOException e) {

@@ -51,4 +51,8 @@ record Topology(
     Ring nextRing = nextNodes.keySet().equals(nodes.keySet()) ? ring : Ring.of(nextNodes.keySet());
     return new Topology(nextEpoch, nextNodes, nextRing, absent, roster.objections());
   }
+
+  String summary() {
+    return "epoch " + epoch + ", nodes " + nodes.keySet() + ", blacklist " + blacklist;
+  }
 }

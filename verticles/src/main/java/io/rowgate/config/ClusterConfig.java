@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,11 @@ public record ClusterConfig(
 
   public boolean isFixed() {
     return !nodes.isEmpty();
+  }
+
+  /** The names under which clients may have been sent to this node. */
+  public List<String> hosts() {
+    return Stream.concat(Stream.of(self), nodes.stream()).map(node -> node.http.host).toList();
   }
 
   static ClusterConfig read(Section section, ServerConfig server) {

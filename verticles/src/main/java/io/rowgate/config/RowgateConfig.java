@@ -6,11 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The whole configuration, checked. */
 public record RowgateConfig(
     ServerConfig server,
     CacheConfig cache,
+    @Nullable ClusterConfig cluster,
     AuthConfig auth,
     List<DatasourceConfig> datasources,
     List<VerticleConfig> verticles) {
@@ -27,10 +29,12 @@ public record RowgateConfig(
         json,
         environment,
         root -> {
+          ServerConfig server = root.section("server", ServerConfig::read);
           RowgateConfig config =
               new RowgateConfig(
-                  root.section("server", ServerConfig::read),
+                  server,
                   root.section("cache", CacheConfig::read),
+                  root.optionalSection("cluster", cluster -> ClusterConfig.read(cluster, server)),
                   root.section("auth", AuthConfig::read),
                   root.sections("datasources", entry -> DatasourceConfig.read(entry, engines)),
                   root.sections("verticles", VerticleConfig::read));
@@ -57,6 +61,9 @@ public record RowgateConfig(
       if (!names.add(datasource.name()) && !datasource.name().isEmpty()) {
         root.problem("datasources", "the name " + Text.quote(datasource.name()) + " is used twice");
       }
+    }
+    if (cluster != null && datasources.stream().anyMatch(DatasourceConfig::soleWriter)) {
+      root.problem("datasources", "sole_writer cannot hold in a cluster, whose other nodes write");
     }
     if (datasources.stream().filter(DatasourceConfig::isDefault).count() > 1) {
       root.problem("datasources", "at most one may be the default");

@@ -41,6 +41,9 @@ public final class AdminRoutes implements Routes {
   @Override
   public void addTo(Router router) {
     router.get("/metrics").handler(this::metrics);
+    router
+        .get("/api/v1/cluster")
+        .handler(routed -> Responses.json(routed.request(), topology.get()));
     router.get("/api/v1/stats").handler(this::stats);
     router.get("/api/v1/get-config").handler(routed -> Responses.json(routed.request(), limits()));
     router.post("/api/v1/cache/enable").handler(routed -> switchCache(routed, true));

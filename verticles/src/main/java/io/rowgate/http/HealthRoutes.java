@@ -19,11 +19,16 @@ public final class HealthRoutes implements Routes {
   private static final int PING_SECONDS = 2;
 
   private final Datasources datasources;
+  private final Runnable clusterCheck;
 
   /** Callers share a ping that is under way, so that a crowd of them costs the database one. */
   private final Map<Datasource, Future<?>> pings = new ConcurrentHashMap<>();
 
-  public HealthRoutes(Datasources datasources) {
+  /**
+   * @param clusterCheck throws if the node must not serve
+   */
+  public HealthRoutes(Datasources datasources, Runnable clusterCheck) {
+    this.clusterCheck = clusterCheck;
     this.datasources = datasources;
   }
 
@@ -34,6 +39,7 @@ public final class HealthRoutes implements Routes {
   }
 
   private void ready(RoutingContext routed) {
+    clusterCheck.run();
     Future.all(datasources.all().stream().map(each -> ping(each, routed)).toList())
         .onComplete(all -> ok(routed), routed::fail);
   }

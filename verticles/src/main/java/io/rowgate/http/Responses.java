@@ -60,7 +60,7 @@ public final class Responses {
     return send(response, failure.code().status(), body.toBuffer());
   }
 
-  private static String describe(HttpServerRequest request) {
+  static String describe(HttpServerRequest request) {
     String client = request.getHeader("X-Client-Id");
     return "request "
         + request.response().headers().get(REQUEST_ID)

@@ -20,6 +20,7 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -93,7 +94,10 @@ final class SqliteBackend implements Backend, FeedBackend {
     }
     try {
       Object inode = Files.readAttributes(settings.file(), BasicFileAttributes.class).fileKey();
-      return settings.file().toRealPath() + " " + inode;
+      // Machines made from one image have the same paths and inodes, but not the same file.
+      Path boot = Path.of("/proc/sys/kernel/random/boot_id");
+      String machine = Files.isReadable(boot) ? Files.readString(boot) : "";
+      return settings.file().toRealPath() + " " + inode + " " + machine;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -41,7 +41,9 @@ final class GroupTest {
     assertThat(second.company.get(20, SECONDS).members())
         .extracting(Member::id)
         .containsExactly("first", "second");
-    second.peers.committed(new byte[] {1, 2, 3}).get(20, SECONDS);
+    CompletableFuture<Void> acknowledged = new CompletableFuture<>();
+    second.coherence.committed(new byte[] {1, 2, 3}, () -> acknowledged.complete(null));
+    acknowledged.get(20, SECONDS);
     assertThat(first.dropped.getNow(null)).containsExactly(1, 2, 3);
     assertThat(wrong.company).isNotDone();
     assertThat(open.company).isNotDone();
@@ -72,17 +74,17 @@ final class GroupTest {
     }
   }
 
-  private final class Node implements Peers.Listener {
+  private final class Node implements Coherence.Listener {
     final CompletableFuture<Roster> company = new CompletableFuture<>();
     final CompletableFuture<byte[]> dropped = new CompletableFuture<>();
-    final Peers peers;
+    final Coherence coherence;
 
     Node(String id, Endpoint at, Secret secret) {
       var self = new ClusterConfig.Node(id, at, at);
       Group group = new Group(new ClusterConfig(self, 0, List.of(), List.of(seed), secret));
       groups.add(group);
-      peers = new Peers(Members.on("db", id), group::send, this, System::nanoTime);
-      group.join(peers);
+      coherence = new Coherence(Members.on("db", id), group::send, this, System::nanoTime);
+      group.join(coherence);
     }
 
     @Override

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Three nodes that cache one row, on a simulated clock and network. */
-final class PeersTest {
+final class CoherenceTest {
   private record Letter(Node from, Address to, PeerMessage message) {}
 
   private final List<Letter> inFlight = new ArrayList<>();
@@ -55,7 +55,7 @@ final class PeersTest {
   void aLostMessageIsSentAgain() {
     CompletableFuture<Void> write = a.write();
     inFlight.clear();
-    pass(Peers.TICK_MS);
+    pass(Coherence.TICK_MS);
     assertThat(write).isDone();
   }
 
@@ -63,9 +63,9 @@ final class PeersTest {
   void aSilentMemberHoldsAWriteForItsStalenessBound() {
     b.paused = true;
     CompletableFuture<Void> write = a.write();
-    pass(Members.STALENESS_MS - Peers.TICK_MS);
+    pass(Members.STALENESS_MS - Coherence.TICK_MS);
     assertThat(write).isNotDone();
-    pass(Peers.TICK_MS);
+    pass(Coherence.TICK_MS);
     assertThat(write).isDone();
   }
 
@@ -74,20 +74,20 @@ final class PeersTest {
     b.paused = true;
     view(a);
     CompletableFuture<Void> write = a.write();
-    pass(Peers.LEASE_TICKS * Peers.TICK_MS);
+    pass(Coherence.LEASE_TICKS * Coherence.TICK_MS);
     assertThat(write).isNotDone();
-    assertThat(b.peers.holdsLeases()).isFalse();
-    pass(Peers.TICK_MS);
+    assertThat(b.coherence.holdsLeases()).isFalse();
+    pass(Coherence.TICK_MS);
     assertThat(write).isDone();
-    assertThat(a.peers.holdsLeases()).isTrue();
+    assertThat(a.coherence.holdsLeases()).isTrue();
   }
 
   @Test
   void aNodeThatSaysByeHoldsNothingUp() {
-    b.peers.leave();
+    b.coherence.leave();
     deliver();
     assertThat(a.write()).isDone();
-    assertThat(b.peers.holdsLeases()).isFalse();
+    assertThat(b.coherence.holdsLeases()).isFalse();
   }
 
   @Test
@@ -99,8 +99,8 @@ final class PeersTest {
     // Its failure detector blames the others.
     view(b);
     assertThat(b.read()).isEqualTo(stored);
-    pass(Peers.TICK_MS);
-    assertThat(b.peers.holdsLeases()).isTrue();
+    pass(Coherence.TICK_MS);
+    assertThat(b.coherence.holdsLeases()).isTrue();
     assertThat(b.read()).isEqualTo(stored);
   }
 
@@ -121,19 +121,19 @@ final class PeersTest {
   void aJoinerCachesNothingUntilEveryMemberKnowsOfIt() {
     lost = letter -> letter.from == c && letter.to.equals(b.address);
     List<Address> all = List.of(a.address, b.address, c.address);
-    Stream.of(a, c).forEach(node -> node.peers.viewChanged(9, all, node.address));
-    pass(Peers.TICK_MS);
-    assertThat(c.peers.holdsLeases()).isFalse();
+    Stream.of(a, c).forEach(node -> node.coherence.viewChanged(9, all, node.address));
+    pass(Coherence.TICK_MS);
+    assertThat(c.coherence.holdsLeases()).isFalse();
     lost = letter -> false;
-    pass(Peers.TICK_MS);
-    assertThat(c.peers.holdsLeases()).isTrue();
+    pass(Coherence.TICK_MS);
+    assertThat(c.coherence.holdsLeases()).isTrue();
   }
 
   @Test
   void nobodyWaitsForANodeWithoutACache() {
     Member member = b.member;
     Member uncached = new Member("b", member.http(), true, 0, member.digests());
-    a.peers.receive(b.address, new PeerMessage.Hello(now, uncached));
+    a.coherence.receive(b.address, new PeerMessage.Hello(now, uncached));
     assertThat(a.write()).isDone();
   }
 
@@ -147,16 +147,16 @@ final class PeersTest {
   void noReadIsOlderThanAnAcknowledgedWrite(int seed) {
     Random random = new Random(seed);
     view(a, b, c);
-    pass(Peers.TICK_MS);
+    pass(Coherence.TICK_MS);
     for (int step = 0; step < 2000; step++) {
       Node node = nodes.get(random.nextInt(3));
       int action = random.nextInt(100);
       if (action < 3) {
-        pass(Peers.TICK_MS);
+        pass(Coherence.TICK_MS);
         node.paused = true;
         Node[] rest = nodes.stream().filter(other -> other != node).toArray(Node[]::new);
         view(rest);
-        pass(random.nextInt(12) * Peers.TICK_MS);
+        pass(random.nextInt(12) * Coherence.TICK_MS);
         rest[0].write();
         rest[1].read();
         node.paused = false;
@@ -166,7 +166,7 @@ final class PeersTest {
       } else if (action < 70) {
         assertThat(node.read()).isGreaterThanOrEqualTo(acknowledged);
       } else if (action < 73) {
-        pass(Peers.TICK_MS);
+        pass(Coherence.TICK_MS);
       } else if (!inFlight.isEmpty()) {
         Collections.swap(inFlight, 0, random.nextInt(inFlight.size()));
         Letter letter = inFlight.remove(0);
@@ -187,13 +187,13 @@ final class PeersTest {
   private void view(Node... members) {
     List<Address> addresses = Stream.of(members).map(node -> node.address).toList();
     views++;
-    Stream.of(members).forEach(node -> node.peers.viewChanged(views, addresses, node.address));
+    Stream.of(members).forEach(node -> node.coherence.viewChanged(views, addresses, node.address));
   }
 
   private void pass(long ms) {
-    for (long passed = 0; passed < ms; passed += Peers.TICK_MS) {
-      now += MILLISECONDS.toNanos(Peers.TICK_MS);
-      nodes.stream().filter(node -> !node.paused).forEach(node -> node.peers.tick());
+    for (long passed = 0; passed < ms; passed += Coherence.TICK_MS) {
+      now += MILLISECONDS.toNanos(Coherence.TICK_MS);
+      nodes.stream().filter(node -> !node.paused).forEach(node -> node.coherence.tick());
       deliver();
     }
   }
@@ -207,23 +207,23 @@ final class PeersTest {
   private void receive(Letter letter) {
     for (Node node : nodes) {
       if (node.address.equals(letter.to) && !node.paused && !lost.test(letter)) {
-        node.peers.receive(letter.from.address, letter.message);
+        node.coherence.receive(letter.from.address, letter.message);
       }
     }
   }
 
-  private final class Node implements Peers.Listener {
+  private final class Node implements Coherence.Listener {
     final Address address = UUID.randomUUID();
     final Member member;
-    final Peers peers;
+    final Coherence coherence;
     boolean paused;
     Integer cached;
     int hits;
 
     Node(String id) {
       member = Members.on("db", id);
-      peers =
-          new Peers(
+      coherence =
+          new Coherence(
               member,
               (to, message) -> inFlight.add(new Letter(this, to, message)),
               this,
@@ -231,7 +231,7 @@ final class PeersTest {
     }
 
     int read() {
-      if (!peers.holdsLeases()) {
+      if (!coherence.holdsLeases()) {
         return stored;
       }
       hits += cached == null ? 0 : 1;
@@ -242,9 +242,9 @@ final class PeersTest {
     CompletableFuture<Void> write() {
       int version = ++stored;
       cached = null;
-      return peers
-          .committed(new byte[0])
-          .thenRun(() -> acknowledged = Math.max(acknowledged, version));
+      CompletableFuture<Void> done = new CompletableFuture<>();
+      coherence.committed(new byte[0], () -> done.complete(null));
+      return done.thenRun(() -> acknowledged = Math.max(acknowledged, version));
     }
 
     @Override

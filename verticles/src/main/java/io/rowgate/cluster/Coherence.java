@@ -8,7 +8,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import org.jgroups.Address;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * only read {@link #holdsLeases}. Each unconfirmed commit has requests waiting for it, whose number
  * is bounded.
  */
-final class Peers {
+final class Coherence {
   static final long TICK_MS = 200;
   static final int LEASE_TICKS = 5;
   private static final long LEASE_NANOS = MILLISECONDS.toNanos(LEASE_TICKS * TICK_MS);
@@ -63,7 +62,7 @@ final class Peers {
       Set<Address> waitingFor,
       long sentAt,
       long deadline,
-      CompletableFuture<Void> done) {}
+      Runnable acknowledge) {}
 
   private final BiConsumer<Address, PeerMessage> sender;
   private final Listener listener;
@@ -82,7 +81,7 @@ final class Peers {
    * @param sender never blocks
    * @param clock monotonic, in nanoseconds
    */
-  Peers(
+  Coherence(
       Member self, BiConsumer<Address, PeerMessage> sender, Listener listener, LongSupplier clock) {
     this.self = self;
     this.sender = sender;
@@ -114,31 +113,11 @@ final class Peers {
     regroup();
   }
 
-  /**
-   * Call after a commit. The result completes, never exceptionally, when it may be acknowledged.
-   */
-  synchronized CompletableFuture<Void> committed(byte[] rows) {
-    PeerMessage.Drop drop = new PeerMessage.Drop(++commits, rows);
-    Set<Address> told = new HashSet<>();
-    int longestMs = 0;
-    for (Map.Entry<Address, Peer> entry : peers.entrySet()) {
-      Member member = entry.getValue().member;
-      int staleness = member == null ? Math.max(1, self.staleness()) : member.staleness();
-      if (staleness > 0) {
-        told.add(entry.getKey());
-        longestMs = Math.max(longestMs, staleness);
-        sender.accept(entry.getKey(), drop);
-      }
+  /** Call after a commit. Runs {@code acknowledge} once, on any thread, when it may be. */
+  void committed(byte[] rows, Runnable acknowledge) {
+    if (!tell(rows, acknowledge)) {
+      acknowledge.run();
     }
-    CompletableFuture<Void> done = new CompletableFuture<>();
-    if (told.isEmpty()) {
-      done.complete(null);
-    } else {
-      long now = clock.getAsLong();
-      long deadline = now + MILLISECONDS.toNanos(longestMs);
-      unconfirmed.put(commits, new Unconfirmed(drop, told, now, deadline, done));
-    }
-    return done;
   }
 
   void receive(Address from, PeerMessage message) {
@@ -160,6 +139,28 @@ final class Peers {
     left = true;
     sumLeases();
     peers.keySet().forEach(peer -> sender.accept(peer, new PeerMessage.Bye()));
+  }
+
+  /** Gives false if there is nobody to wait for. */
+  private synchronized boolean tell(byte[] rows, Runnable acknowledge) {
+    PeerMessage.Drop drop = new PeerMessage.Drop(++commits, rows);
+    Set<Address> told = new HashSet<>();
+    int longestMs = 0;
+    for (Map.Entry<Address, Peer> entry : peers.entrySet()) {
+      Member member = entry.getValue().member;
+      int staleness = member == null ? Math.max(1, self.staleness()) : member.staleness();
+      if (staleness > 0) {
+        told.add(entry.getKey());
+        longestMs = Math.max(longestMs, staleness);
+        sender.accept(entry.getKey(), drop);
+      }
+    }
+    if (!told.isEmpty()) {
+      long now = clock.getAsLong();
+      long deadline = now + MILLISECONDS.toNanos(longestMs);
+      unconfirmed.put(commits, new Unconfirmed(drop, told, now, deadline, acknowledge));
+    }
+    return !told.isEmpty();
   }
 
   private synchronized List<Unconfirmed> handle(Address from, PeerMessage message) {
@@ -254,7 +255,7 @@ final class Peers {
 
   /** Runs outside the lock, since it sends replies. */
   private static void acknowledge(List<Unconfirmed> settled) {
-    settled.forEach(commit -> commit.done.complete(null));
+    settled.forEach(commit -> commit.acknowledge.run());
   }
 
   private void sumLeases() {

@@ -1,0 +1,189 @@
+package io.rowgate.cluster;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.rowgate.cache.Invalidation;
+import io.rowgate.config.CacheConfig;
+import io.rowgate.config.ClusterConfig;
+import io.rowgate.config.ConfigException;
+import io.rowgate.datasource.Datasource;
+import io.rowgate.datasource.Datasources;
+import io.rowgate.schema.Schema;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This node's part in a cluster. It is deployed once the node has joined.
+ *
+ * <p>The ring, the epoch and the blacklist change only on this verticle's event loop, which
+ * publishes each state as an immutable {@link Ownership} that any thread reads.
+ */
+public final class ClusterVerticle extends VerticleBase {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterVerticle.class);
+  private static final int JOIN_SECONDS = 20;
+  private static final long REJOIN_INTERVAL_NANOS = SECONDS.toNanos(10);
+
+  private final ClusterConfig config;
+  private final Datasources datasources;
+  private final ClusterReport report;
+  private final Supplier<Future<?>> drained;
+  private final Group group;
+  private final Coherence coherence;
+  private final Promise<Void> admitted = Promise.promise();
+  private final AtomicLong nextRejoin = new AtomicLong(System.nanoTime());
+  private volatile Ownership ownership;
+
+  /**
+   * @param drained completes when the requests in flight at a shutdown have been answered
+   */
+  public ClusterVerticle(
+      ClusterConfig config,
+      CacheConfig cache,
+      Datasources datasources,
+      ClusterReport report,
+      Supplier<Future<?>> drained) {
+    this.config = config;
+    this.datasources = datasources;
+    this.report = report;
+    this.drained = drained;
+    int staleness = cache.enabled() ? cache.maxStalenessMs() : 0;
+    Member self = new Member(id(), config.self().http(), false, staleness, report.digests());
+    group = new Group(config);
+    coherence = new Coherence(self, group::send, new Listener(), System::nanoTime);
+    ownership = new Ownership(id(), Topology.initial(config), coherence::holdsLeases);
+  }
+
+  @Override
+  public Future<?> start() {
+    datasources.all().forEach(datasource -> datasource.setPeers(this::tellPeers));
+    tickLater();
+    return inBackground(() -> group.join(coherence))
+        .compose(joined -> admitted.future().timeout(JOIN_SECONDS, SECONDS))
+        .recover(failure -> leave().transform(left -> Future.failedFuture(explain(failure))));
+  }
+
+  @Override
+  public Future<?> stop() {
+    coherence.setServing(false);
+    return drained.get().eventually(this::leave);
+  }
+
+  /** Lets the peers redirect to this node, which now listens. */
+  public void announceServing() {
+    coherence.setServing(true);
+  }
+
+  public Ownership ownership() {
+    return ownership;
+  }
+
+  public JsonObject report() {
+    Topology topology = ownership.topology();
+    return report.of(id(), topology.epoch(), topology.nodes(), topology.blacklist());
+  }
+
+  /** Empties the caches for a client that has been away. Gives false if that was just done. */
+  public boolean rejoin() {
+    long now = System.nanoTime();
+    long due = nextRejoin.get();
+    if (now - due < 0 || !nextRejoin.compareAndSet(due, now + REJOIN_INTERVAL_NANOS)) {
+      return false;
+    }
+    flush("rejoin");
+    return true;
+  }
+
+  private String id() {
+    return config.self().id();
+  }
+
+  private void tellPeers(String datasource, Invalidation invalidation, Runnable acknowledge) {
+    coherence.committed(new StaleRows(datasource, invalidation).encode(), acknowledge);
+  }
+
+  /** A periodic timer would make up for a pause with a burst of ticks. */
+  private void tickLater() {
+    vertx.setTimer(
+        Coherence.TICK_MS,
+        timer -> {
+          tickLater();
+          coherence.tick();
+        });
+  }
+
+  private void adopt(Roster roster) {
+    Topology before = ownership.topology();
+    Topology after = before.after(roster, config.isFixed());
+    ownership = new Ownership(id(), after, coherence::holdsLeases);
+    if (admitted.future().succeeded()) {
+      if (!after.objections().equals(before.objections())) {
+        after.objections().forEach(objection -> LOG.error("Refusing requests: {}", objection));
+      }
+      if (!after.summary().equals(before.summary())) {
+        LOG.info("Cluster {}", after.summary());
+      }
+    } else if (roster.complete() && !after.objections().isEmpty()) {
+      List<String> problems = after.objections().stream().map(line -> "cluster: " + line).toList();
+      admitted.tryFail(new ConfigException(problems));
+    } else if (roster.complete() && admitted.tryComplete()) {
+      LOG.info("Node {} is in the cluster; {}", id(), after.summary());
+    }
+  }
+
+  private void flush(String reason) {
+    datasources.all().forEach(datasource -> datasource.cache().flushAll(reason));
+  }
+
+  private Future<?> leave() {
+    coherence.leave();
+    return inBackground(group::close);
+  }
+
+  private Future<?> inBackground(Runnable blocking) {
+    return vertx.executeBlocking(Executors.callable(blocking), false);
+  }
+
+  private static Throwable explain(Throwable failure) {
+    return failure instanceof TimeoutException
+        ? new ConfigException(
+            "cluster: a member of the group did not answer; each node must reach every other's"
+                + " group_port")
+        : failure;
+  }
+
+  private final class Listener implements Coherence.Listener {
+    @Override
+    public void drop(byte[] rows) {
+      StaleRows stale = StaleRows.decode(rows, this::schemaOf);
+      Datasource datasource = datasources.find(stale.datasource());
+      if (datasource != null) {
+        datasource.cache().evict(stale.invalidation());
+      }
+    }
+
+    @Override
+    public void missedCommits() {
+      flush("peer");
+    }
+
+    @Override
+    public void regroup(Roster roster) {
+      context.runOnContext(now -> adopt(roster));
+    }
+
+    private @Nullable Schema schemaOf(String name) {
+      Datasource datasource = datasources.find(name);
+      return datasource == null ? null : datasource.schema();
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.rowgate.cluster;
+
+import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Request;
+import io.rowgate.codecs.Text;
+import io.rowgate.config.ClusterConfig.Endpoint;
+import io.rowgate.datasource.Datasource.CacheRule;
+import io.rowgate.plan.Plan;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Decides, by one topology, whether this node serves a request and whether from its cache. */
+public final class Ownership {
+  private final String self;
+  private final Topology topology;
+  private final BooleanSupplier holdsLeases;
+  private final String epoch;
+
+  Ownership(String self, Topology topology, BooleanSupplier holdsLeases) {
+    this.self = self;
+    this.topology = topology;
+    this.holdsLeases = holdsLeases;
+    epoch = Long.toString(topology.epoch());
+  }
+
+  public String epoch() {
+    return epoch;
+  }
+
+  /**
+   * @throws io.rowgate.codecs.RowgateException if this node does not belong in its group
+   */
+  public void requireStanding() {
+    if (!topology.objections().isEmpty()) {
+      throw ErrorCode.DB_UNAVAILABLE.because(
+          "This node is out of its cluster: " + topology.objections().get(0));
+    }
+  }
+
+  /**
+   * @param otherEpoch whether the client goes by another ring
+   * @param redirect told of the owner before the request is turned away; null to serve it here
+   * @throws io.rowgate.codecs.RowgateException {@code not_owner}
+   */
+  public CacheRule admit(
+      Request request, Plan plan, boolean otherEpoch, @Nullable Consumer<Endpoint> redirect) {
+    requireStanding();
+    long position = RingKey.position(request, plan);
+    if (position == RingKey.NOWHERE) {
+      return (lookup, value) ->
+          owns(RingKey.position(request, lookup, lookup.key(), value))
+              ? reasonToBypassOwnKey(otherEpoch)
+              : "not_owner";
+    }
+    String owner = topology.ring().owner(position);
+    if (owner.equals(self)) {
+      return (lookup, value) -> reasonToBypassOwnKey(otherEpoch);
+    }
+    if (redirect == null) {
+      return (lookup, value) -> "fallback";
+    }
+    if (topology.blacklist().contains(owner)) {
+      return (lookup, value) -> "owner_down";
+    }
+    redirect.accept(Objects.requireNonNull(topology.nodes().get(owner)));
+    throw ErrorCode.NOT_OWNER.because("Node " + Text.quote(owner) + " owns this key");
+  }
+
+  Topology topology() {
+    return topology;
+  }
+
+  private boolean owns(long position) {
+    return position != RingKey.NOWHERE && topology.ring().owner(position).equals(self);
+  }
+
+  private @Nullable String reasonToBypassOwnKey(boolean otherEpoch) {
+    return otherEpoch ? "epoch" : holdsLeases.getAsBoolean() ? null : "no_lease";
+  }
+}

@@ -1,0 +1,69 @@
+package io.rowgate.cluster;
+
+import io.rowgate.codecs.Request;
+import io.rowgate.plan.Plan;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Key;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Where a request lies on the ring. */
+final class RingKey {
+  /** The position of what any node may serve. */
+  static final long NOWHERE = -1;
+
+  private RingKey() {}
+
+  static long position(Request request, Plan plan) {
+    if (request instanceof Request.Select && plan instanceof Plan.Lookup lookup) {
+      return position(request, plan, lookup.key(), lookup.values().get(0));
+    }
+    if (!(plan instanceof Plan.Write write)) {
+      return NOWHERE;
+    }
+    Plan.Target target = write.target();
+    if (target != null && write.action() != Plan.Action.UPSERT) {
+      return position(request, plan, target.key(), target.value());
+    }
+    for (Plan.Assignment given : write.assignments()) {
+      if (given.value() != null && isKey(given.column(), plan)) {
+        return position(request, plan, given.column(), given.value());
+      }
+    }
+    return NOWHERE;
+  }
+
+  static long position(Request request, Plan plan, Key key, Object value) {
+    return key.isComposite() ? NOWHERE : position(request, plan, key.columns().get(0), value);
+  }
+
+  private static long position(Request request, Plan plan, Column column, Object value) {
+    String text = spell(value);
+    String datasource = Objects.requireNonNullElse(request.datasource(), "");
+    return text == null
+        ? NOWHERE
+        : Ring.hash(0, datasource, plan.view().name(), column.name(), text);
+  }
+
+  private static boolean isKey(Column column, Plan plan) {
+    for (Key key : plan.view().keys()) {
+      if (!key.isComposite() && key.columns().get(0).index() == column.index()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Null for a fraction, which clients would not all spell alike. */
+  private static @Nullable String spell(Object value) {
+    if (value instanceof ByteBuffer blob) {
+      return Base64.getEncoder().encodeToString(blob.array());
+    }
+    return value instanceof Long || value instanceof String || value instanceof BigInteger
+        ? value.toString()
+        : null;
+  }
+}

@@ -1,0 +1,117 @@
+package io.rowgate.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowgate.cache.Invalidation;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.Schema;
+import io.rowgate.schema.Table;
+import io.vertx.core.buffer.Buffer;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** An {@link Invalidation} on its way to a peer, whose schema may be older or newer. */
+record StaleRows(String datasource, Invalidation invalidation) {
+  /** Rows past this size are named by their table alone. */
+  private static final int MAX_BYTES = 256 << 10;
+
+  byte[] encode() {
+    Buffer out = Buffer.buffer();
+    write(out, datasource);
+    Set<String> tables = new HashSet<>(invalidation.tables());
+    for (Invalidation.RowName row : invalidation.rows()) {
+      Buffer name = Buffer.buffer();
+      write(name, List.of(row.table().name(), keyShape(row.table()), row.identity()));
+      if (out.length() + name.length() <= MAX_BYTES) {
+        out.appendBuffer(name);
+      } else {
+        tables.add(row.table().name());
+      }
+    }
+    tables.forEach(table -> write(out, table));
+    return out.getBytes();
+  }
+
+  /**
+   * @param schemas this node's, by datasource
+   */
+  static StaleRows decode(byte[] bytes, Function<String, @Nullable Schema> schemas) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    String datasource = (String) read(in);
+    Schema schema = schemas.apply(datasource);
+    List<Invalidation.RowName> rows = new ArrayList<>();
+    Set<String> tables = new HashSet<>();
+    while (schema != null && in.hasRemaining()) {
+      Object item = read(in);
+      if (item instanceof List<?> row) {
+        Table table = schema.table((String) row.get(0));
+        if (table != null && row.get(1).equals(keyShape(table))) {
+          rows.add(new Invalidation.RowName(table, row.get(2)));
+        } else {
+          tables.add((String) row.get(0));
+        }
+      } else {
+        tables.add((String) item);
+      }
+    }
+    return new StaleRows(datasource, new Invalidation(rows, tables));
+  }
+
+  /** Equal on two nodes only if they give a row the same identity. */
+  private static List<String> keyShape(Table table) {
+    Key key = table.identity();
+    return key == null
+        ? List.of()
+        : key.columns().stream().map(column -> column.type().ordinal() + column.name()).toList();
+  }
+
+  private static void write(Buffer out, Object value) {
+    if (value instanceof List<?> parts) {
+      out.appendByte((byte) '[').appendInt(parts.size());
+      parts.forEach(part -> write(out, part));
+    } else if (value instanceof ByteBuffer blob) {
+      out.appendByte((byte) 'X').appendInt(blob.capacity()).appendBytes(blob.array());
+    } else {
+      byte[] text = value.toString().getBytes(UTF_8);
+      out.appendByte((byte) tag(value)).appendInt(text.length).appendBytes(text);
+    }
+  }
+
+  private static char tag(Object scalar) {
+    return scalar instanceof Long
+        ? 'L'
+        : scalar instanceof BigInteger
+            ? 'I'
+            : scalar instanceof BigDecimal ? 'D' : scalar instanceof Double ? 'R' : 'S';
+  }
+
+  private static Object read(ByteBuffer in) {
+    byte tag = in.get();
+    int length = in.getInt();
+    if (tag == '[') {
+      List<Object> parts = new ArrayList<>();
+      while (parts.size() < length) {
+        parts.add(read(in));
+      }
+      return parts;
+    }
+    byte[] bytes = new byte[Math.min(length, in.remaining())];
+    in.get(bytes);
+    String text = new String(bytes, UTF_8);
+    return switch (tag) {
+      case 'X' -> ByteBuffer.wrap(bytes);
+      case 'L' -> Long.valueOf(text);
+      case 'I' -> new BigInteger(text);
+      case 'D' -> new BigDecimal(text);
+      case 'R' -> Double.valueOf(text);
+      default -> text;
+    };
+  }
+}

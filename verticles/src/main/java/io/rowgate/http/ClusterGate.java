@@ -1,0 +1,45 @@
+package io.rowgate.http;
+
+import io.rowgate.cluster.ClusterVerticle;
+import io.rowgate.cluster.Ownership;
+import io.rowgate.codecs.Request;
+import io.rowgate.config.ClusterConfig.Endpoint;
+import io.rowgate.datasource.Datasource.CacheRule;
+import io.rowgate.plan.Plan;
+import io.rowgate.rows.RowService.Admission;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The cluster protocol's headers, for one request. */
+public record ClusterGate(ClusterVerticle cluster, HttpServerRequest http) implements Admission {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterGate.class);
+  private static final CharSequence EPOCH = HttpHeaders.createOptimized("X-CppPools-Epoch");
+  private static final CharSequence FALLBACK = HttpHeaders.createOptimized("X-CppPools-Fallback");
+  private static final CharSequence REJOIN = HttpHeaders.createOptimized("X-CppPools-Rejoin");
+
+  @Override
+  public CacheRule admit(Request request, Plan plan) {
+    if (isSet(REJOIN) && cluster.rejoin()) {
+      LOG.info("Emptied the cache for the rejoin in {}", Responses.describe(http));
+    }
+    Ownership ownership = cluster.ownership();
+    String epoch = http.getHeader(EPOCH);
+    boolean otherEpoch = epoch != null && !epoch.equals(ownership.epoch());
+    if (otherEpoch) {
+      http.response().putHeader(EPOCH, ownership.epoch());
+    }
+    return ownership.admit(
+        request, plan, otherEpoch, isSet(FALLBACK) ? null : owner -> redirect(request, owner));
+  }
+
+  private void redirect(Request request, Endpoint owner) {
+    String scheme = http.isSSL() ? "https://" : "http://";
+    http.response().putHeader(HttpHeaders.LOCATION, scheme + owner + request.operation().path());
+  }
+
+  private boolean isSet(CharSequence header) {
+    return "1".equals(http.getHeader(header));
+  }
+}
