@@ -27,12 +27,15 @@ public final class Relay implements AutoCloseable {
 
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
+  private static final int COM_BINLOG_DUMP = 0x12;
+
   private final int target;
   private final ServerSocket listener =
       Unchecked.get(() -> new ServerSocket(Scratch.freePort(), 128, LOOPBACK));
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private final AtomicReference<Trap> trap = new AtomicReference<>();
   private volatile CompletableFuture<Void> thawed = CompletableFuture.completedFuture(null);
+  private volatile boolean onlyReplicasFreeze;
   private volatile boolean refusing;
 
   public Relay(int targetPort) {
@@ -46,6 +49,13 @@ public final class Relay implements AutoCloseable {
 
   /** Stops passing bytes on all connections, new ones too, and leaves them open. */
   public void freeze() {
+    onlyReplicasFreeze = false;
+    thawed = new CompletableFuture<>();
+  }
+
+  /** As {@link #freeze}, for the connections that have asked for the binary log. */
+  public void freezeReplicas() {
+    onlyReplicasFreeze = true;
     thawed = new CompletableFuture<>();
   }
 
@@ -123,6 +133,7 @@ public final class Relay implements AutoCloseable {
     private final Socket server = new Socket();
     private final AtomicReference<Trap> awaitingReply = new AtomicReference<>();
     private volatile CompletableFuture<Void> released = CompletableFuture.completedFuture(null);
+    private volatile boolean replica;
 
     Link(Socket client) {
       this.client = client;
@@ -142,6 +153,8 @@ public final class Relay implements AutoCloseable {
     }
 
     private boolean requestPasses(byte[] bytes, int length) {
+      // A command is the first byte of the packet that has sequence number 0.
+      replica |= length > 4 && bytes[3] == 0 && bytes[4] == COM_BINLOG_DUMP;
       Trap armed = trap.get();
       if (armed == null
           || !new String(bytes, 0, length, ISO_8859_1).contains(armed.text())
@@ -176,16 +189,22 @@ public final class Relay implements AutoCloseable {
         to.setTcpNoDelay(true);
         int length;
         while ((length = from.getInputStream().read(buffer)) >= 0) {
-          thawed.join();
+          awaitThaw();
           if (!filter.passes(buffer, length)) {
             break;
           }
           to.getOutputStream().write(buffer, 0, length);
         }
-        thawed.join();
+        awaitThaw();
         close();
       } catch (IOException broken) {
         close();
+      }
+    }
+
+    private void awaitThaw() {
+      if (replica || !onlyReplicasFreeze) {
+        thawed.join();
       }
     }
 
