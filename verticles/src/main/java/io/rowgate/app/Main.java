@@ -23,6 +23,7 @@ public final class Main {
           Map.entry("org.slf4j.simpleLogger.dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"),
           Map.entry("org.slf4j.simpleLogger.showThreadName", "false"),
           Map.entry("org.slf4j.simpleLogger.showLogName", "false"),
+          Map.entry("org.slf4j.simpleLogger.log.org.jgroups", "warn"),
           // Vert.x's launcher would add a stack trace to each problem that is listed here.
           Map.entry("org.slf4j.simpleLogger.log.io.vertx.launcher", "off"));
 
