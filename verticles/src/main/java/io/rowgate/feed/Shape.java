@@ -4,8 +4,11 @@ import io.rowgate.codecs.JsonOut;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.Key;
 import io.rowgate.schema.Table;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The fixed text of the events of one table shape, encoded once. */
@@ -31,7 +34,7 @@ final class Shape {
   static final byte[] NEW_VALUE = new JsonOut().ascii(",\"new_value\":").toBytes();
 
   private final Table table;
-  private final byte[][] heads = new byte[Kind.values().length][];
+  private final Map<Kind, byte[]> heads = new EnumMap<>(Kind.class);
   private final byte[][] names;
   private final int[] cells;
   private final int[] keyCells;
@@ -41,8 +44,7 @@ final class Shape {
     for (Kind kind : Kind.values()) {
       JsonOut head = new JsonOut();
       Frames.begin(kind.name().toLowerCase(Locale.ROOT), datasource, head);
-      heads[kind.ordinal()] =
-          head.ascii(",\"table\":").text(table.name()).ascii(",\"key\":").toBytes();
+      heads.put(kind, head.ascii(",\"table\":").text(table.name()).ascii(",\"key\":").toBytes());
     }
     names =
         table.columns().stream()
@@ -66,7 +68,7 @@ final class Shape {
 
   /** From the end of the id up to the value of {@code key}. */
   byte[] head(Kind kind) {
-    return heads[kind.ordinal()];
+    return Objects.requireNonNull(heads.get(kind));
   }
 
   /** A column's quoted name and a colon. */
