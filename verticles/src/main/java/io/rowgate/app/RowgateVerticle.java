@@ -93,7 +93,7 @@ public final class RowgateVerticle extends VerticleBase {
   private Opened open(RowgateConfig config, Metrics metrics) {
     Datasources datasources = Datasources.open(vertx, config, metrics);
     closers.push(datasources::close);
-    Feeds feeds = Feeds.open(datasources, context, metrics);
+    Feeds feeds = Feeds.open(datasources, Backends::changeSource, context, metrics);
     closers.push(feeds::close);
     return new Opened(datasources, feeds);
   }

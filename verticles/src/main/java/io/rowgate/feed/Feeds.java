@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The feed of each datasource. */
@@ -30,15 +31,17 @@ public final class Feeds implements AutoCloseable {
    * @param context the event loop that snapshots send their reads from
    * @throws ConfigException with the problems of all feeds that are required and impossible
    */
-  public static Feeds open(Datasources datasources, Context context, Metrics metrics) {
+  public static Feeds open(
+      Datasources datasources,
+      Function<Datasource, ChangeSource> sources,
+      Context context,
+      Metrics metrics) {
     Feeds feeds = new Feeds(datasources);
     List<String> problems = new ArrayList<>();
     for (Datasource datasource : datasources.all()) {
-      if (!(datasource.backend() instanceof FeedBackend backend)) {
-        continue;
-      }
+
       Tables tables = new DatasourceTables(datasource, context);
-      ChangeSource source = backend.changeSource(datasource);
+      ChangeSource source = sources.apply(datasource);
       Feed feed = new Feed(source, tables, Feed.LOG_BYTES);
       feeds.byName.put(datasource.name(), feed);
       try {

@@ -7,9 +7,6 @@ import io.rowgate.config.DatasourceConfig;
 import io.rowgate.datasource.Backend;
 import io.rowgate.datasource.Datasource;
 import io.rowgate.datasource.Poller;
-import io.rowgate.feed.ChangeSource;
-import io.rowgate.feed.FeedBackend;
-import io.rowgate.feed.OwnChangeSource;
 import io.rowgate.schema.Schema;
 import io.rowgate.sql.Committer;
 import io.rowgate.sql.ConnectionPool;
@@ -31,7 +28,7 @@ import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
 
 /** A SQLite database: one connection that writes and watches for other writers, and the readers. */
-final class SqliteBackend implements Backend, FeedBackend {
+final class SqliteBackend implements Backend {
   private static final int BUSY_MILLIS = 3000;
   private static final int POLL_MILLIS = 20;
   private static final int MAPPED_BYTES = 256 << 20;
@@ -106,11 +103,6 @@ final class SqliteBackend implements Backend, FeedBackend {
   @Override
   public Schema introspect() throws SQLException {
     return readers.with(SqliteCatalog::read);
-  }
-
-  @Override
-  public ChangeSource changeSource(Datasource datasource) {
-    return new OwnChangeSource(datasource);
   }
 
   @Override

@@ -1,0 +1,249 @@
+package io.rowgate.mysql.binlog;
+
+import com.github.shyiko.mysql.binlog.network.AuthenticationException;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import io.rowgate.codecs.Text;
+import io.rowgate.config.FeedConfig;
+import io.rowgate.mysql.MySqlColumn;
+import io.rowgate.mysql.MySqlSettings;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Schema;
+import io.rowgate.schema.Table;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Whether a server can give a change feed and prove a cache fresh, and what to do if not. */
+public final class BinlogChecks {
+  private static final int PRIVILEGE_MISSING = 1227;
+  private static final int ACCESS_DENIED = 1045;
+
+  public enum Effect {
+    /** There is no feed, and so no cache without {@code sole_writer}. */
+    NO_FEED,
+    /** There is a feed, but a change could be left out of the log. */
+    NO_CACHE,
+    /** Some changes come as resets instead of rows. */
+    RESETS
+  }
+
+  /**
+   * @param cause a clause, as it would follow "since"
+   * @param remedy the exact SQL or setting
+   */
+  public record Problem(Effect effect, String cause, String remedy) {
+    @Override
+    public String toString() {
+      return cause + " (to mend it: " + remedy + ")";
+    }
+  }
+
+  private final LogServer server;
+  private final Map<String, String> variables;
+  private final List<Problem> problems = new ArrayList<>();
+
+  private BinlogChecks(LogServer server) throws IOException {
+    this.server = server;
+    variables =
+        server.show(
+            "VARIABLES",
+            "log_bin",
+            "binlog_format",
+            "binlog_row_image",
+            "binlog_row_metadata",
+            "binlog_row_value_options",
+            "log_replica_updates",
+            "log_slave_updates",
+            "lower_case_table_names",
+            "wsrep_on");
+  }
+
+  /**
+   * Connects as the feed would, and changes nothing. This blocks.
+   *
+   * @throws IOException if the server cannot be reached
+   */
+  public static List<Problem> run(MySqlSettings settings, FeedConfig feed, Schema schema)
+      throws IOException {
+    try (LogServer server = new LogServer(settings, feed)) {
+      return run(server, schema);
+    }
+  }
+
+  static List<Problem> run(LogServer server, Schema schema) throws IOException {
+    BinlogChecks checks;
+    try {
+      checks = new BinlogChecks(server);
+    } catch (AuthenticationException e) {
+      return List.of(
+          new Problem(
+              Effect.NO_FEED,
+              "the feed's user cannot log in, with error " + e.getErrorCode(),
+              "set feed.user and feed.password_env to an account that has a password of the"
+                  + " caching_sha2_password or mysql_native_password kind"));
+    }
+    checks.checkSettings(true);
+    schema.tables().forEach(checks::checkTable);
+    return checks.problems;
+  }
+
+  /** The part that is cheap enough to repeat while the feed runs. */
+  static BinlogChecks ofSettings(LogServer server) throws IOException {
+    BinlogChecks checks = new BinlogChecks(server);
+    checks.checkSettings(false);
+    return checks;
+  }
+
+  static String describe(List<Problem> problems) {
+    return problems.stream().map(Problem::toString).collect(Collectors.joining(", and "));
+  }
+
+  List<Problem> problems() {
+    return problems;
+  }
+
+  boolean foldsCase() {
+    return !"0".equals(variables.get("lower_case_table_names"));
+  }
+
+  /** Whether what the server would take from a source of its own reaches its log. */
+  boolean logsReplicatedChanges() {
+    return isOn("log_replica_updates") || isOn("log_slave_updates");
+  }
+
+  private void checkSettings(boolean tryDump) throws IOException {
+    boolean logs = isOn("log_bin");
+    if (!logs) {
+      add(
+          Effect.NO_FEED,
+          "the server has no binary log",
+          "restart it with log_bin=binlog and binlog_format=ROW under [mysqld]");
+    } else {
+      expect(Effect.NO_FEED, "binlog_format", "ROW");
+      expect(Effect.RESETS, "binlog_row_image", "FULL");
+      expect(Effect.RESETS, "binlog_row_value_options", "");
+    }
+    try {
+      if (logs) {
+        checkLog(tryDump);
+      } else {
+        server.query("SHOW BINARY LOGS");
+      }
+    } catch (ServerException e) {
+      // MariaDB refuses a replica with the code for a failed login.
+      if (e.getErrorCode() == PRIVILEGE_MISSING || e.getErrorCode() == ACCESS_DENIED) {
+        add(
+            Effect.NO_FEED,
+            "the user may not read the binary log",
+            "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account());
+        // A session keeps the global privileges that it began with.
+        server.disconnect();
+      } else if (logs) {
+        throw e;
+      }
+    }
+  }
+
+  private void checkLog(boolean tryDump) throws IOException {
+    LogServer.Status status = server.status();
+    checkFilters(status);
+    if (!logsReplicatedChanges() && replicates()) {
+      add(
+          Effect.NO_FEED,
+          "the server is a replica that keeps replicated changes out of its own binary log",
+          "restart it with %s=ON under [mysqld]"
+              .formatted(
+                  variables.containsKey("log_replica_updates")
+                      ? "log_replica_updates"
+                      : "log_slave_updates"));
+    }
+    if (tryDump) {
+      Place head = status.head();
+      try (ServerConnection replica = server.connect()) {
+        DumpInput events =
+            replica.dump(
+                LogServer.randomServerId(), server.fileName(head), head.offset(), () -> {});
+        new EventReader(events).next();
+      }
+    }
+  }
+
+  /** A filter goes by a statement's default database, so any can hide a TRUNCATE of our table. */
+  private void checkFilters(LogServer.Status status) {
+    boolean limited = !status.only().isEmpty();
+    List<String> listed = limited ? status.only() : status.ignored();
+    if (listed.isEmpty()) {
+      return;
+    }
+    String database = server.database();
+    boolean logged =
+        limited
+            == listed.stream()
+                .anyMatch(
+                    name -> foldsCase() ? database.equalsIgnoreCase(name) : database.equals(name));
+    String option = limited ? "binlog_do_db" : "binlog_ignore_db";
+    add(
+        logged ? Effect.NO_CACHE : Effect.NO_FEED,
+        logged
+            ? option + " keeps statements out of the binary log that may be aimed at this database"
+            : option + " keeps this database out of the binary log",
+        "restart the server without " + option);
+  }
+
+  private boolean replicates() throws IOException {
+    if (server.isMariadb()) {
+      // SHOW SLAVE STATUS would need one more privilege here.
+      return isOn("wsrep_on")
+          || !"0".equals(server.show("STATUS", "Slaves_running").get("Slaves_running"));
+    }
+    return !server.query("SHOW REPLICA STATUS").isEmpty();
+  }
+
+  private void checkTable(Table table) {
+    for (Column column : table.columns()) {
+      String where = "column " + Text.quote(table.name() + "." + column.name());
+      if (MySqlColumn.of(column).columnType().contains("mariadb-5.3")) {
+        add(
+            Effect.RESETS,
+            where + " has the date and time format of MariaDB 5.3",
+            "SET GLOBAL mysql56_temporal_format = ON; ALTER TABLE `%s` FORCE"
+                .formatted(table.name().replace("`", "``")));
+      } else if (Declaration.of(column).hasUnknownLabel()
+          && !"FULL".equals(variables.get("binlog_row_metadata"))) {
+        add(
+            Effect.RESETS,
+            where + " has a label that the catalogue may not show as it is",
+            setGlobal("binlog_row_metadata", "FULL"));
+      }
+    }
+  }
+
+  private void expect(Effect effect, String variable, String wanted) {
+    String value = variables.getOrDefault(variable, wanted);
+    if (!value.equals(wanted)) {
+      add(effect, variable + " is " + value, setGlobal(variable, wanted));
+    }
+  }
+
+  private String setGlobal(String variable, String value) {
+    return server.isMariadb()
+        ? "SET GLOBAL %1$s = '%2$s', and put %1$s=%2$s under [mysqld]".formatted(variable, value)
+        : "SET PERSIST %s = '%s'".formatted(variable, value);
+  }
+
+  private String account() throws IOException {
+    String user = server.query("SELECT CURRENT_USER()").get(0).get(0).replace("'", "''");
+    int at = user.lastIndexOf('@');
+    return "'" + user.substring(0, at) + "'@'" + user.substring(at + 1) + "'";
+  }
+
+  private boolean isOn(String variable) {
+    return "ON".equals(variables.get(variable));
+  }
+
+  private void add(Effect effect, String cause, String remedy) {
+    problems.add(new Problem(effect, cause, remedy));
+  }
+}

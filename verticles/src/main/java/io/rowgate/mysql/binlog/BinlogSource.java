@@ -1,0 +1,168 @@
+package io.rowgate.mysql.binlog;
+
+import io.rowgate.codecs.Text;
+import io.rowgate.config.ConfigException;
+import io.rowgate.config.FeedConfig;
+import io.rowgate.datasource.Datasource;
+import io.rowgate.feed.ChangeSink;
+import io.rowgate.feed.ChangeSource;
+import io.rowgate.feed.HistoryLostException;
+import io.rowgate.feed.Position;
+import io.rowgate.mysql.MySqlSettings;
+import io.rowgate.schema.Table;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The changes of a MySQL or MariaDB datasource, from its binary log. It runs two threads of its
+ * own, a {@link LiveReader} and a {@link LogWatcher}, which between them also keep the cache true.
+ */
+public final class BinlogSource implements ChangeSource {
+  private static final Logger LOG = LoggerFactory.getLogger(BinlogSource.class);
+  private static final String SWITCHED_OFF = "feed.enabled is false (to mend it: make it \"auto\")";
+  private static final Pattern PLAIN_POSITION = Pattern.compile("(.+)\\.(\\d{1,10}):(\\d{1,12})");
+
+  private final Datasource datasource;
+  private final FeedConfig config;
+  private final LogServer server;
+  private final FreshnessProof proof;
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private volatile @Nullable LiveReader live;
+
+  public BinlogSource(Datasource datasource) {
+    this.datasource = datasource;
+    config = datasource.config().feed();
+    server = new LogServer((MySqlSettings) datasource.config().engine(), config);
+    proof = new FreshnessProof(datasource.cache().freshness());
+  }
+
+  @Override
+  public void start(ChangeSink sink) {
+    if (config.mode() == FeedConfig.Mode.OFF) {
+      if (datasource.cacheConfig().enabled() && !datasource.config().soleWriter()) {
+        LOG.warn("Datasource {}: the cache is off, since {}", datasource.name(), SWITCHED_OFF);
+      }
+      return;
+    }
+    LiveReader reader = new LiveReader(datasource, server, proof, sink, configuredStart());
+    String problem;
+    try {
+      reader.begin();
+      problem = reader.whyOff();
+    } catch (IOException e) {
+      problem = String.valueOf(e.getMessage());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return;
+    }
+    if (problem != null && config.mode() == FeedConfig.Mode.REQUIRED) {
+      throw new ConfigException("feed.enabled is true, but " + problem);
+    }
+    live = reader;
+    run("reader", reader);
+    run("watcher", new LogWatcher(datasource, server, proof, reader::dropConnection));
+  }
+
+  @Override
+  public @Nullable String whyOff() {
+    LiveReader reader = live;
+    if (config.mode() == FeedConfig.Mode.OFF) {
+      return SWITCHED_OFF;
+    }
+    return reader == null ? null : reader.whyOff();
+  }
+
+  @Override
+  public boolean isConnected() {
+    return proof.isConnected();
+  }
+
+  @Override
+  public double lagSeconds() {
+    return live == null || whyOff() != null ? 0 : proof.lagSeconds();
+  }
+
+  @Override
+  public void awaitVisible(Collection<Table> tables) throws IOException, InterruptedException {
+    history().shapes().visibility().awaitHead();
+  }
+
+  @Override
+  public @Nullable Position parseStart(String text) {
+    Matcher plain = PLAIN_POSITION.matcher(text);
+    if (!plain.matches()) {
+      return null;
+    }
+    boolean ours = server.baseName().isEmpty() || server.baseName().equals(plain.group(1));
+    return new Position(
+        Long.parseLong(plain.group(2)),
+        Long.parseLong(plain.group(3)),
+        ours ? FileStamps.ANY : FileStamps.NONE,
+        0);
+  }
+
+  @Override
+  public void replay(Position from, ChangeSink sink)
+      throws HistoryLostException, IOException, InterruptedException {
+    LiveReader.History history = history();
+    long serverId = LogServer.randomServerId();
+    try (LogReader reader =
+        new LogReader(history.binlog(), history.shapes(), datasource.config(), sink, serverId)) {
+      reader.startAt(from);
+      while (sink.isOpen()) {
+        reader.step();
+      }
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    } catch (IOException e) {
+      if (Binlog.isUnreadable(e)) {
+        throw new HistoryLostException("The server cannot read on in its binary log");
+      } else if (sink.isOpen()) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.forEach(Thread::interrupt);
+    server.close();
+    LiveReader reader = live;
+    if (reader != null) {
+      reader.dropConnection();
+    }
+  }
+
+  private LiveReader.History history() throws IOException {
+    LiveReader reader = live;
+    if (reader == null) {
+      throw new IOException("The change feed has not started");
+    }
+    return reader.history();
+  }
+
+  private @Nullable Position configuredStart() {
+    String text = config.start();
+    Position start = text == null ? null : parseStart(text);
+    if (text != null && start == null) {
+      throw new ConfigException(
+          "feed.start must be like mysql-bin.000003:4590, not " + Text.quote(text));
+    }
+    return start;
+  }
+
+  private void run(String role, Runnable work) {
+    Thread thread = new Thread(work, "rowgate-binlog-" + role + "-" + datasource.name());
+    thread.setDaemon(true);
+    threads.add(thread);
+    thread.start();
+  }
+}

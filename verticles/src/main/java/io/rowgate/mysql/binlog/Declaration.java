@@ -1,0 +1,70 @@
+package io.rowgate.mysql.binlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowgate.feed.ResetReason;
+import io.rowgate.mysql.MySqlColumn;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What it takes, beyond a column's layout, to give its values as SELECT would.
+ *
+ * @param labels of an ENUM or a SET, in UTF-8; null for one that is not known
+ */
+record Declaration(
+    String dataType,
+    boolean binary,
+    boolean unsigned,
+    String charset,
+    List<byte @Nullable []> labels) {
+  private static final int BINARY_COLLATION = 63;
+
+  /** As the catalogue has it. */
+  static Declaration of(Column column) {
+    MySqlColumn detail = MySqlColumn.of(column);
+    String charset = detail.charset().isEmpty() ? "binary" : detail.charset();
+    boolean labelled = detail.dataType().equals("enum") || detail.dataType().equals("set");
+    return new Declaration(
+        detail.dataType(),
+        column.type() == ValueType.BLOB,
+        column.is(Column.Trait.UNSIGNED),
+        charset,
+        labelled ? labels(detail.columnType(), charset) : List.of());
+  }
+
+  boolean hasUnknownLabel() {
+    return labels.stream().anyMatch(Objects::isNull);
+  }
+
+  /** As a full table map says that this column was when it was logged. */
+  Declaration asLogged(TableMap map, int column, Charsets charsets) {
+    int collation = map.collation(column);
+    if (collation != 0 && (collation == BINARY_COLLATION) != charset.equals("binary")) {
+      throw new UndecodableException(ResetReason.SCHEMA_CHANGE, "a column had another type");
+    }
+    String then = collation == 0 ? charset : charsets.ofCollation(collation);
+    List<byte @Nullable []> logged = new ArrayList<>();
+    for (byte[] label : map.labels(column)) {
+      logged.add(charsets.decoder(then).decode(label, 0, label.length).getBytes(UTF_8));
+    }
+    return new Declaration(dataType, binary, map.isUnsigned(column), then, logged);
+  }
+
+  /** The catalogue is in three-byte UTF-8: it has '?' or hex for whatever that cannot hold. */
+  private static List<byte @Nullable []> labels(String columnType, String charset) {
+    boolean lossy = charset.matches("utf8mb4|utf16|utf16le|utf32|gb18030|binary");
+    SqlWords words = new SqlWords(columnType, true, false);
+    List<byte @Nullable []> labels = new ArrayList<>();
+    while (words.seek("(", ",")) {
+      boolean hex = words.accept("X");
+      String label = words.next();
+      labels.add(hex || (lossy && label.contains("?")) ? null : label.getBytes(UTF_8));
+    }
+    return labels;
+  }
+}

@@ -1,0 +1,84 @@
+package io.rowgate.mysql.binlog;
+
+import io.rowgate.cache.RowCache;
+import io.rowgate.codecs.Row;
+import io.rowgate.feed.ChangeSink;
+import io.rowgate.feed.Position;
+import io.rowgate.feed.ResetReason;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.Table;
+import java.util.Collection;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops from the cache whatever the live reader reports, before subscribers hear of it, so that one
+ * who reads in answer to an event is not given the cached row from before it.
+ */
+final class EvictingSink implements ChangeSink {
+  private final RowCache cache;
+  private final FreshnessProof proof;
+  private final ChangeSink feed;
+  private @Nullable Position evictedTo;
+
+  EvictingSink(RowCache cache, FreshnessProof proof, ChangeSink feed) {
+    this.cache = cache;
+    this.proof = proof;
+    this.feed = feed;
+  }
+
+  @Override
+  public void startAt(Position position) {
+    evictedTo = position;
+    feed.startAt(position);
+  }
+
+  /** The cache holds no absent rows, so only the old image matters. */
+  @Override
+  public void row(
+      long ordinal, long timeMillis, Table table, @Nullable Row before, @Nullable Row after) {
+    if (before != null && cache.covers(table)) {
+      Key key = table.identity();
+      Object identity = key == null ? null : key.valueIn(before);
+      if (identity != null) {
+        cache.evict(table, identity);
+      }
+    }
+    feed.row(ordinal, timeMillis, table, before, after);
+  }
+
+  @Override
+  public void reset(Collection<String> tables, ResetReason reason) {
+    cache.flush(tables, label(reason));
+    feed.reset(tables, reason);
+  }
+
+  @Override
+  public void resetAll(ResetReason reason) {
+    cache.flushAll(label(reason));
+    feed.resetAll(reason);
+  }
+
+  @Override
+  public void commit(Position end) {
+    evictedTo = end;
+    feed.commit(end);
+  }
+
+  @Override
+  public void flush() {
+    feed.flush();
+    if (evictedTo != null) {
+      proof.evictedTo(Place.of(evictedTo));
+    }
+  }
+
+  @Override
+  public boolean isOpen() {
+    return true;
+  }
+
+  private static String label(ResetReason reason) {
+    return reason.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,242 @@
+package io.rowgate.mysql.binlog;
+
+import io.rowgate.codecs.Text;
+import io.rowgate.config.FeedConfig;
+import io.rowgate.datasource.Datasource;
+import io.rowgate.feed.ChangeSink;
+import io.rowgate.feed.HistoryLostException;
+import io.rowgate.feed.Position;
+import io.rowgate.feed.ResetReason;
+import io.rowgate.mysql.binlog.BinlogChecks.Effect;
+import io.rowgate.mysql.binlog.BinlogChecks.Problem;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps one reader at the end of the log, whatever becomes of the server. After a fault it resumes
+ * where it was; when the log no longer continues from there, it begins a new history at the end,
+ * which resets every subscriber. One thread runs it, and others only read its volatile fields.
+ */
+final class LiveReader implements Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(LiveReader.class);
+  private static final long FIRST_PAUSE_MILLIS = 25;
+  private static final long LONGEST_PAUSE_MILLIS = 1000;
+  private static final long OFF_PAUSE_MILLIS = 2000;
+
+  /** One unbroken stretch of a server's log. */
+  record History(Binlog binlog, Shapes shapes, LogReader reader) {}
+
+  private final Datasource datasource;
+  private final LogServer server;
+  private final FreshnessProof proof;
+  private final ChangeSink sink;
+  private final long serverId;
+  private final FileStamps stamps = new FileStamps();
+  private @Nullable Position start;
+  private @Nullable Position unreadableAt;
+  private boolean faultReported;
+  private volatile @Nullable History history;
+  private volatile @Nullable String whyOff;
+
+  /**
+   * @param start where the first history begins; null for the end of the log
+   */
+  LiveReader(
+      Datasource datasource,
+      LogServer server,
+      FreshnessProof proof,
+      ChangeSink feed,
+      @Nullable Position start) {
+    this.datasource = datasource;
+    this.server = server;
+    this.proof = proof;
+    this.start = start;
+    sink = new EvictingSink(datasource.cache(), proof, feed);
+    long configured = datasource.config().feed().serverId();
+    serverId = configured == 0 ? LogServer.randomServerId() : configured;
+  }
+
+  @Nullable String whyOff() {
+    return whyOff;
+  }
+
+  History history() throws IOException {
+    History present = history;
+    if (present == null) {
+      throw new IOException("The change feed is not connected");
+    }
+    return present;
+  }
+
+  /** Makes the reader connect again, or stop if its thread is interrupted. */
+  void dropConnection() {
+    History present = history;
+    if (present != null) {
+      present.reader.close();
+    }
+  }
+
+  /** Checks the server and, if it can give a feed, begins a history. */
+  void begin() throws IOException, InterruptedException {
+    List<Problem> problems = BinlogChecks.run(server, datasource.schema());
+    List<Problem> fatal = problems.stream().filter(p -> p.effect() == Effect.NO_FEED).toList();
+    if (!fatal.isEmpty()) {
+      turnOff(BinlogChecks.describe(fatal));
+      return;
+    }
+    boolean foldsCase = BinlogChecks.ofSettings(server).foldsCase();
+    TableNames names = new TableNames(server.database(), foldsCase, datasource::schema);
+    Binlog binlog = new Binlog(server, names, new Charsets(server), stamps);
+    Shapes shapes = new Shapes(binlog, datasource);
+    LogReader reader = new LogReader(binlog, shapes, datasource.config(), sink, serverId);
+    try {
+      enter(reader, shapes.reading().before());
+    } catch (IOException | RuntimeException e) {
+      reader.close();
+      throw e;
+    }
+    history = new History(binlog, shapes, reader);
+    whyOff = null;
+    connected(reader);
+    problems.stream()
+        .filter(problem -> problem.effect() == Effect.RESETS)
+        .forEach(p -> LOG.warn("Datasource {}: expect resets, since {}", datasource.name(), p));
+  }
+
+  @Override
+  public void run() {
+    long pause = 0;
+    try {
+      while (!Thread.currentThread().isInterrupted()) {
+        Position before = position();
+        attempt();
+        boolean progressed = !Objects.equals(before, position());
+        pause = progressed ? FIRST_PAUSE_MILLIS : Math.max(FIRST_PAUSE_MILLIS, 2 * pause);
+        pause = Math.min(pause, LONGEST_PAUSE_MILLIS);
+        Thread.sleep(whyOff == null ? pause : OFF_PAUSE_MILLIS);
+      }
+    } catch (InterruptedException closed) {
+      Thread.currentThread().interrupt();
+    } finally {
+      proof.disconnected();
+      dropConnection();
+    }
+  }
+
+  /** Reads until something goes wrong. */
+  private void attempt() throws InterruptedException {
+    try {
+      History present = history;
+      if (present == null) {
+        begin();
+        present = history;
+      } else if (!proof.isConnected()) {
+        present.reader.resume();
+        connected(present.reader);
+      }
+      if (present != null) {
+        follow(present);
+      }
+    } catch (HistoryLostException e) {
+      loseHistory(e);
+    } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
+      fail(e);
+    }
+  }
+
+  private void follow(History present) throws IOException, InterruptedException {
+    while (!Thread.currentThread().isInterrupted()) {
+      present.reader.step();
+      Set<String> changed = present.shapes.takeUnlogged();
+      if (!changed.isEmpty()) {
+        sink.reset(changed, ResetReason.SCHEMA_CHANGE);
+        sink.commit(present.reader.position());
+      }
+    }
+  }
+
+  private void enter(LogReader reader, Place head) throws IOException {
+    try {
+      reader.startAt(
+          start != null ? start : new Position(head.file(), head.offset(), FileStamps.ANY, 0));
+      start = null;
+    } catch (HistoryLostException e) {
+      if (start == null) {
+        throw new IOException(e.getMessage(), e);
+      }
+      LOG.warn("Datasource {}: feed.start is not used: {}", datasource.name(), e.getMessage());
+      start = null;
+      enter(reader, head);
+    }
+  }
+
+  private void connected(LogReader reader) {
+    Place place = Place.of(reader.position());
+    // A server that crashed may have committed more than it logged.
+    datasource.cache().flushAll("feed");
+    proof.connected(place);
+    faultReported = false;
+    LOG.info(
+        "Datasource {}: the change feed is connected at {}, as replica {}",
+        datasource.name(),
+        server.describe(place),
+        serverId);
+  }
+
+  private void fail(Throwable fault) {
+    proof.disconnected();
+    dropConnection();
+    if (Binlog.isUnreadable(fault) && history != null) {
+      // Once may be the connection; twice at one place is the log.
+      if (Objects.equals(position(), unreadableAt)) {
+        loseHistory(fault);
+        return;
+      }
+      unreadableAt = position();
+    }
+    if (!faultReported && !Thread.currentThread().isInterrupted()) {
+      faultReported = true;
+      LOG.warn(
+          "Datasource {}: the change feed is disconnected, and will keep trying: {}",
+          datasource.name(),
+          Text.oneLine(Objects.requireNonNullElse(fault.getMessage(), fault.toString()), 400),
+          fault instanceof IOException ? null : fault);
+    }
+  }
+
+  private void loseHistory(Throwable cause) {
+    LOG.warn(
+        "Datasource {}: the change feed starts afresh and resets its subscribers: {}",
+        datasource.name(),
+        cause.getMessage());
+    History lost = Objects.requireNonNull(history);
+    history = null;
+    unreadableAt = null;
+    lost.reader.close();
+    lost.shapes.end();
+    stamps.retire(lost.reader.position().history());
+  }
+
+  private void turnOff(String reason) {
+    if (!reason.equals(whyOff)
+        && (datasource.config().feed().mode() == FeedConfig.Mode.AUTO || faultReported)) {
+      boolean costsCache = datasource.cacheConfig().enabled() && !datasource.config().soleWriter();
+      LOG.warn(
+          "Datasource {}: the change feed {} off, since {}",
+          datasource.name(),
+          costsCache ? "and the cache are" : "is",
+          reason);
+    }
+    whyOff = reason;
+  }
+
+  private @Nullable Position position() {
+    History present = history;
+    return present == null ? null : present.reader.position();
+  }
+}

@@ -1,0 +1,102 @@
+package io.rowgate.mysql.binlog;
+
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * What this process has learned about one history of the log: where its DDL is, and some places at
+ * which a transaction starts. Every reader adds to it. When it is full, the oldest landmarks go,
+ * and the oldest DDL is merged into one entry that counts for every table.
+ */
+final class LogIndex {
+  private static final int MOST_DEFINITIONS = 4096;
+  private static final int MOST_LANDMARKS = 16_384;
+  private static final int LANDMARK_SHIFT = 20;
+
+  /** No table has an empty name. */
+  private static final String EVERY_TABLE = "";
+
+  private final NavigableMap<Place, Set<String>> definitions = new TreeMap<>();
+  private final NavigableSet<Place> landmarks = new TreeSet<>();
+  private Place from;
+  private Place to;
+
+  LogIndex(Place head) {
+    from = head;
+    to = head;
+    landmarks.add(head);
+  }
+
+  /** With {@link #to}, the stretch in which all DDL is known. */
+  synchronized Place from() {
+    return from;
+  }
+
+  synchronized Place to() {
+    return to;
+  }
+
+  /** Everything from here to {@link #from} has been noted. */
+  synchronized void extendBack(Place start) {
+    from = start.isBefore(from) ? start : from;
+  }
+
+  synchronized void note(Transaction transaction) {
+    Transaction.Effects effects = transaction.effects();
+    if (effects != null) {
+      define(transaction.end(), effects.reshapesAny ? Set.of(EVERY_TABLE) : effects.reshaped);
+    }
+    if (!to.isBefore(transaction.start()) && to.isBefore(transaction.end())) {
+      to = transaction.end();
+    }
+  }
+
+  /** Keeps the transaction's end as a place to start at, if it is the first in its megabyte. */
+  void offerLandmark(Transaction transaction) {
+    Place end = transaction.end();
+    if (end.offset() >> LANDMARK_SHIFT > transaction.start().offset() >> LANDMARK_SHIFT
+        && end.offset() >> Integer.SIZE == 0) {
+      synchronized (this) {
+        landmarks.add(end);
+        if (landmarks.size() > MOST_LANDMARKS) {
+          landmarks.pollFirst();
+        }
+      }
+    }
+  }
+
+  /** The nearest known boundary at or before a place, in its file. */
+  synchronized Place landmarkFor(Place place) {
+    Place nearest = landmarks.floor(place);
+    return nearest != null && nearest.file() == place.file() ? nearest : place.startOfFile();
+  }
+
+  /** Notes that these tables have another shape after this boundary. */
+  synchronized void define(Place at, Collection<String> tables) {
+    for (String table : tables) {
+      definitions.computeIfAbsent(at, place -> new HashSet<>()).add(fold(table));
+    }
+    if (definitions.size() > MOST_DEFINITIONS) {
+      definitions.pollFirstEntry();
+      definitions.firstEntry().getValue().add(EVERY_TABLE);
+    }
+  }
+
+  /** Whether known DDL lies between two boundaries; false unless the first is the earlier. */
+  synchronized boolean isRedefined(String table, Place after, Place until) {
+    String name = fold(table);
+    return after.isBefore(until)
+        && definitions.subMap(after, false, until, true).values().stream()
+            .anyMatch(tables -> tables.contains(name) || tables.contains(EVERY_TABLE));
+  }
+
+  private static String fold(String table) {
+    return table.toLowerCase(Locale.ROOT);
+  }
+}

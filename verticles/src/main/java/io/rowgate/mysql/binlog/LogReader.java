@@ -1,0 +1,215 @@
+package io.rowgate.mysql.binlog;
+
+import io.rowgate.config.DatasourceConfig;
+import io.rowgate.feed.ChangeSink;
+import io.rowgate.feed.HistoryLostException;
+import io.rowgate.feed.Position;
+import io.rowgate.feed.ResetReason;
+import io.rowgate.mysql.binlog.PreparedTransactions.Prepared;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows one history of the log for one sink, on one thread; only {@link #close} may be called
+ * from another. Each transaction is read twice: first to its end, to learn what of it stands, and
+ * then for its rows. The second pass is over memory, or for a large transaction over a second
+ * connection.
+ */
+final class LogReader implements Closeable {
+  private final Binlog binlog;
+  private final Shapes shapes;
+  private final ChangeSink sink;
+  private final long serverId;
+  private final MappedTables tables;
+  private final RowEvents rows;
+  private final PreparedTransactions prepared = new PreparedTransactions();
+  private volatile @Nullable LogStream stream;
+  private @Nullable Transaction last;
+  private Position position = new Position(0, 0, FileStamps.NONE, 0);
+  private long stamp;
+
+  /** Whether rows have been given whose cascades were judged by a later schema. */
+  private boolean judgedByLaterSchema;
+
+  LogReader(Binlog binlog, Shapes shapes, DatasourceConfig config, ChangeSink sink, long serverId) {
+    this.binlog = binlog;
+    this.shapes = shapes;
+    this.sink = sink;
+    this.serverId = serverId;
+    tables = new MappedTables(binlog, shapes, config);
+    rows = new RowEvents(config.name(), tables, sink);
+  }
+
+  /** The boundary after the last transaction that the sink was given in full. */
+  Position position() {
+    return position;
+  }
+
+  /**
+   * Connects, and finds a position that may be anything. The server is given only a boundary that
+   * is known, and the reader walks from there.
+   */
+  void startAt(Position wanted) throws IOException, HistoryLostException {
+    try {
+      find(wanted);
+    } catch (IOException e) {
+      if (Binlog.isUnreadable(e)) {
+        throw new HistoryLostException("The server no longer has that part of its binary log");
+      }
+      throw e;
+    }
+    sink.startAt(position);
+  }
+
+  private void find(Position wanted) throws IOException, HistoryLostException {
+    Place target = Place.of(wanted);
+    if (target.file() < 1 || binlog.server().head().isBefore(target)) {
+      throw new HistoryLostException("The position is outside the binary log");
+    }
+    LogStream opened = open(shapes.index().landmarkFor(target));
+    long history = binlog.stamps().historyOf(opened);
+    if (wanted.history() != FileStamps.ANY && wanted.history() != history) {
+      throw new HistoryLostException("The position is from another binary log");
+    }
+    while (opened.place().isBefore(target) && sink.isOpen()) {
+      Transaction passed = opened.next();
+      shapes.checkNotEnded();
+      if (passed != null) {
+        remember(passed, opened);
+      }
+    }
+    if (!opened.place().equals(target) && target.offset() > Place.FIRST_OFFSET) {
+      throw new HistoryLostException("The position is not between two transactions");
+    }
+    moveTo(opened);
+  }
+
+  /** Connects again, after making sure that the log still holds the last transaction. */
+  void resume() throws IOException, HistoryLostException {
+    Place place = Place.of(position);
+    Transaction expected = last != null && last.hasBegun() ? last : null;
+    LogStream opened = open(expected == null ? place : expected.start());
+    Transaction found = expected == null || opened.stamp() != stamp ? null : opened.next();
+    if (opened.stamp() != stamp
+        || !opened.place().equals(place)
+        || (expected != null && (found == null || found.digest() != expected.digest()))) {
+      throw new HistoryLostException("the binary log is not the one that was being read");
+    }
+  }
+
+  /** Gives the sink the next transaction, or returns after the server's next heartbeat. */
+  void step() throws IOException, InterruptedException {
+    LogStream open = Objects.requireNonNull(stream);
+    Transaction transaction = open.next();
+    shapes.checkNotEnded();
+    if (transaction == null) {
+      shapes.catchUp();
+      return;
+    }
+    shapes.index().note(transaction);
+    giveStatements(transaction);
+    shapes.catchUp();
+    tables.refresh(transaction.effects() != null);
+    switch (transaction.outcome()) {
+      case COMMITTED, ROLLED_BACK -> giveRows(open.again(), transaction, transaction);
+      case COMMITS_PREPARED -> givePrepared(transaction);
+      case OPEN, PREPARED, ROLLS_BACK_PREPARED -> {}
+    }
+    remember(transaction, open);
+    moveTo(open);
+    sink.commit(position);
+  }
+
+  @Override
+  public void close() {
+    LogStream open = stream;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  private LogStream open(Place from) throws IOException {
+    close();
+    LogStream opened = binlog.open(from, serverId, sink::flush);
+    stream = opened;
+    return opened;
+  }
+
+  private void remember(Transaction transaction, LogStream from) {
+    last = transaction;
+    prepared.note(transaction, from);
+    if (prepared.isEmpty()) {
+      shapes.index().offerLandmark(transaction);
+    }
+  }
+
+  private void moveTo(LogStream open) {
+    long history = open.stamp() == stamp ? position.history() : binlog.stamps().historyOf(open);
+    stamp = open.stamp();
+    position = new Position(open.place().file(), open.place().offset(), history, 0);
+  }
+
+  private void giveStatements(Transaction transaction) throws IOException, InterruptedException {
+    Transaction.Effects effects = transaction.effects();
+    if (effects == null) {
+      return;
+    }
+    if (effects.reshapesAny || effects.writesAny) {
+      sink.resetAll(effects.reshapesAny ? ResetReason.SCHEMA_CHANGE : ResetReason.STATEMENT);
+    }
+    reset(effects.rewritten, ResetReason.SCHEMA_CHANGE);
+    reset(effects.reshaped, ResetReason.SCHEMA_CHANGE);
+    Shapes.Reading reading = shapes.reading();
+    judgedByLaterSchema &= transaction.start().isBefore(reading.after());
+    if (judgedByLaterSchema) {
+      // This may have dropped a foreign key through which earlier cascades went further.
+      effects.reshaped.forEach(t -> reset(reading.cascades().ofAnyWrite(t), ResetReason.CASCADE));
+    }
+    if (effects.reshapesAny || effects.changesCatalogue || !effects.reshaped.isEmpty()) {
+      sink.flush();
+      shapes.readPast(transaction.end());
+    }
+  }
+
+  private void reset(Set<String> names, ResetReason reason) {
+    if (!names.isEmpty()) {
+      sink.reset(names, reason);
+    }
+  }
+
+  private void givePrepared(Transaction commit) throws IOException, InterruptedException {
+    Prepared earlier = prepared.get(commit.xid());
+    if (earlier == null) {
+      sink.resetAll(ResetReason.UNDECODABLE);
+      return;
+    }
+    giveStatements(earlier.transaction());
+    EventReader events = earlier.events();
+    try {
+      giveRows(events == null ? null : events.copy(), earlier.transaction(), commit);
+    } catch (IOException e) {
+      if (!Binlog.isUnreadable(e)) {
+        throw e;
+      }
+      sink.resetAll(ResetReason.HISTORY_LOST);
+    }
+  }
+
+  private void giveRows(@Nullable EventReader held, Transaction logged, Transaction commit)
+      throws IOException, InterruptedException {
+    if (logged.rowsEvents() == 0) {
+      return;
+    }
+    if (held != null) {
+      rows.give(held, logged, commit);
+    } else {
+      try (LogStream again = binlog.open(logged.start(), LogServer.randomServerId(), sink::flush)) {
+        rows.give(again.events(), logged, commit);
+      }
+    }
+    judgedByLaterSchema |= commit.start().isBefore(shapes.reading().before());
+  }
+}

@@ -1,0 +1,105 @@
+package io.rowgate.mysql.binlog;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** One replica connection, read a transaction at a time. */
+final class LogStream implements Closeable {
+  private static final long WRAP = 1L << 32;
+
+  private final ServerConnection connection;
+  private final QueryEvents queries;
+  private final EventReader events;
+  private Place place;
+  private long file;
+  private long offset;
+  private long stamp;
+
+  /**
+   * Takes over the connection.
+   *
+   * @param from a boundary that the server has shown: it takes any bytes there for an event
+   */
+  LogStream(ServerConnection connection, DumpInput input, Place from, QueryEvents queries)
+      throws IOException {
+    this.connection = connection;
+    this.queries = queries;
+    events = new EventReader(input);
+    place = from;
+    // The server first names the file and describes its format.
+    while (stamp == 0) {
+      next();
+    }
+  }
+
+  /** The boundary after the last transaction that was read. */
+  Place place() {
+    return place;
+  }
+
+  /** Tells the current file from another of its name: when it was made, and by which server. */
+  long stamp() {
+    return stamp;
+  }
+
+  /** Reads to the end of the next transaction; null when the server says that there is none. */
+  @Nullable Transaction next() throws IOException {
+    events.mark();
+    Transaction transaction = new Transaction(place);
+    while (transaction.outcome() == Transaction.Outcome.OPEN) {
+      if (!events.next()) {
+        throw new EOFException("The binary log ended");
+      }
+      EventType type = events.type();
+      if (type == EventType.HEARTBEAT) {
+        if (!transaction.hasBegun()) {
+          return null;
+        }
+      } else if (type == EventType.ROTATE && events.endOffset() == 0) {
+        enterFile(events.body());
+        // Recovery has rolled back a transaction that a crash cut short.
+        events.mark();
+        transaction = new Transaction(place);
+      } else {
+        advance(type);
+        transaction.add(events, queries);
+      }
+    }
+    place = new Place(file, offset);
+    transaction.endAt(place);
+    return transaction;
+  }
+
+  /** The last transaction's events, until the next is read; null if they were too many to hold. */
+  @Nullable EventReader again() {
+    return events.sinceMark();
+  }
+
+  /** The events from here on, one by one, for a caller that reads no more transactions. */
+  EventReader events() {
+    return events;
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+  }
+
+  private void enterFile(Bytes rotation) {
+    offset = rotation.number(8);
+    file = Place.of(rotation.text(rotation.remaining()), offset).file();
+  }
+
+  private void advance(EventType type) {
+    if (type == EventType.FORMAT) {
+      stamp = events.seconds() << 32 | events.serverId();
+    }
+    long end = events.endOffset();
+    if (end != 0) {
+      // One transaction can carry a file past the 32 bits that an event has for its offset.
+      offset += (end - offset) & (WRAP - 1);
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package io.rowgate.mysql.binlog;
+
+import io.rowgate.datasource.Datasource;
+import io.rowgate.mysql.binlog.BinlogChecks.Effect;
+import io.rowgate.mysql.binlog.BinlogChecks.Problem;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks at the server from outside the replica connection, on its own thread: where the log ends,
+ * whether it is still the log being read, and whether the settings still put every change in it.
+ */
+final class LogWatcher implements Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(LogWatcher.class);
+  private static final long SETTINGS_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final double NOTABLE_LAG_SECONDS = 5;
+
+  private final Datasource datasource;
+  private final LogServer server;
+  private final FreshnessProof proof;
+  private final Runnable reconnect;
+  private final long periodMillis;
+  private List<Problem> holes = List.of();
+  private long settingsDueNanos = System.nanoTime();
+  private @Nullable String resets;
+  private boolean behind;
+
+  LogWatcher(Datasource datasource, LogServer server, FreshnessProof proof, Runnable reconnect) {
+    this.datasource = datasource;
+    this.server = server;
+    this.proof = proof;
+    this.reconnect = reconnect;
+    periodMillis =
+        datasource.cacheConfig().enabled()
+            ? Math.max(5, Math.min(250, datasource.cacheConfig().maxStalenessMs() / 4))
+            : 500;
+  }
+
+  @Override
+  public void run() {
+    try {
+      while (!Thread.currentThread().isInterrupted()) {
+        long now = System.nanoTime();
+        try {
+          probe(now);
+        } catch (IOException | RuntimeException e) {
+          // The proof runs out by itself, and the reader reports a server that is gone.
+          LOG.debug("Datasource {}: no answer about the binary log", datasource.name(), e);
+        }
+        proof.awaitTurn(now, periodMillis);
+      }
+    } catch (InterruptedException closed) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void probe(long now) throws IOException {
+    Place evicted = proof.evicted();
+    if (evicted == null) {
+      settingsDueNanos = now;
+      return;
+    }
+    reportLag();
+    if (now - settingsDueNanos >= 0) {
+      checkSettings(now);
+    }
+    Place head = server.head();
+    if (head.isBefore(evicted) || mayHaveBeenReset(head)) {
+      // The server tells a waiting replica nothing when its log is reset.
+      proof.disconnected();
+      reconnect.run();
+    } else {
+      proof.probed(now, head);
+    }
+  }
+
+  /** A first file that is reset can grow back to its old size between two probes. */
+  private boolean mayHaveBeenReset(Place head) throws IOException {
+    String earlier = resets;
+    resets = head.file() == 1 ? server.show("STATUS", "Com_reset").get("Com_reset") : null;
+    return earlier != null && resets != null && !earlier.equals(resets);
+  }
+
+  private void checkSettings(long now) throws IOException {
+    BinlogChecks checks = BinlogChecks.ofSettings(server);
+    // Otherwise START REPLICA would make the log incomplete, which no probe may miss.
+    settingsDueNanos = checks.logsReplicatedChanges() ? now + SETTINGS_NANOS : now;
+    List<Problem> found =
+        checks.problems().stream().filter(problem -> problem.effect() != Effect.RESETS).toList();
+    if (found.equals(holes)) {
+      return;
+    }
+    holes = found;
+    datasource.cache().flushAll("feed");
+    proof.setLogIsComplete(found.isEmpty());
+    if (found.isEmpty()) {
+      LOG.info("Datasource {}: the binary log is complete again", datasource.name());
+    } else {
+      LOG.warn(
+          "Datasource {}: the binary log cannot prove the cache fresh, since {}",
+          datasource.name(),
+          BinlogChecks.describe(found));
+    }
+  }
+
+  private void reportLag() {
+    double lag = proof.lagSeconds();
+    if (!behind && lag >= NOTABLE_LAG_SECONDS) {
+      behind = true;
+      LOG.warn("Datasource {}: the change feed is {} s behind", datasource.name(), (long) lag);
+    } else if (behind && lag < 1) {
+      behind = false;
+      LOG.info("Datasource {}: the change feed has caught up", datasource.name());
+    }
+  }
+}

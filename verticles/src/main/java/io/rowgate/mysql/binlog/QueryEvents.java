@@ -1,0 +1,54 @@
+package io.rowgate.mysql.binlog;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.rowgate.mysql.binlog.Statement.Kind;
+
+/** Reads the statement in a query event, under its session's SQL mode and character set. */
+record QueryEvents(TableNames names, Charsets charsets) {
+  private static final byte[] BEGIN_TEXT = "BEGIN".getBytes(US_ASCII);
+  private static final Statement BEGIN = Kind.BEGIN.alone();
+  private static final long ANSI_QUOTES = 1 << 2;
+  private static final long NO_BACKSLASH_ESCAPES = 1 << 20;
+
+  Statement read(Bytes event, boolean deflated) {
+    event.take(8); // The thread and the running time.
+    int databaseLength = event.next();
+    event.take(2); // The error code.
+    int statusLength = (int) event.number(2);
+    int status = event.take(statusLength);
+    int database = event.take(databaseLength + 1);
+    if (event.restIs(BEGIN_TEXT)) {
+      return BEGIN;
+    }
+    return parse(
+        deflated ? Zlib.inflate(event) : event,
+        new Bytes(event.array(), status, status + statusLength),
+        new Bytes(event.array(), database, database + databaseLength).text(databaseLength));
+  }
+
+  /** The status variables have no lengths, but those needed here come before all unknown ones. */
+  private Statement parse(Bytes sql, Bytes status, String database) {
+    long sqlMode = 0;
+    int collation = 0;
+    while (status.remaining() > 0) {
+      switch (status.next()) {
+        case 0, 3 -> status.take(4);
+        case 1 -> sqlMode = status.number(8);
+        case 6 -> status.take(status.next());
+        case 4 -> collation = (int) status.slice(status.remaining()).number(2);
+        default -> status.take(status.remaining());
+      }
+    }
+    boolean plain =
+        collation == 0 || Charsets.isAscii(sql.array(), sql.position(), sql.remaining());
+    String text =
+        charsets
+            .decoder(plain ? "utf8mb4" : charsets.ofCollation(collation))
+            .decode(sql.array(), sql.position(), sql.remaining());
+    return StatementParser.parse(
+        new SqlWords(text, (sqlMode & NO_BACKSLASH_ESCAPES) == 0, (sqlMode & ANSI_QUOTES) != 0),
+        database,
+        names);
+  }
+}

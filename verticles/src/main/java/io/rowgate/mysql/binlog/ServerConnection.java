@@ -1,0 +1,167 @@
+package io.rowgate.mysql.binlog;
+
+import com.github.shyiko.mysql.binlog.network.Authenticator;
+import com.github.shyiko.mysql.binlog.network.ClientCapabilities;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import com.github.shyiko.mysql.binlog.network.protocol.ErrorPacket;
+import com.github.shyiko.mysql.binlog.network.protocol.GreetingPacket;
+import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand;
+import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
+import io.rowgate.mysql.MySqlSettings;
+import io.rowgate.mysql.MySqlSettings.Tls;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.util.ArrayList;
+import java.util.List;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+
+/** One session as the feed's user. The binlog library logs in and frames the commands. */
+final class ServerConnection implements Closeable {
+  /** How long the server may be silent: several of its heartbeats. */
+  private static final int TIMEOUT_MILLIS = 3000;
+
+  private static final long HEARTBEAT_NANOS = 250_000_000;
+  private static final int OK = 0x00;
+  private static final int NULL = 0xFB;
+  private static final int END = 0xFE;
+  private static final int ERROR = 0xFF;
+
+  private final Socket socket = new Socket();
+  private final PacketChannel channel;
+  private final boolean mariadb;
+  private final InputStream input;
+
+  ServerConnection(MySqlSettings login) throws IOException {
+    try {
+      socket.connect(new InetSocketAddress(login.host(), login.port()), TIMEOUT_MILLIS);
+      socket.setSoTimeout(TIMEOUT_MILLIS);
+      socket.setTcpNoDelay(true);
+      channel = new PacketChannel(socket);
+      Bytes first = read();
+      GreetingPacket greeting = new GreetingPacket(first.array());
+      mariadb = greeting.getServerVersion().contains("MariaDB");
+      input = secure(greeting, login).getInputStream();
+      new Authenticator(greeting, channel, null, login.user(), login.password().value())
+          .authenticate();
+      channel.authenticationComplete();
+      query("SET NAMES utf8mb4, autocommit = 1");
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  static void throwIfError(Bytes packet) throws IOException {
+    if (packet.peek() == ERROR) {
+      packet.take(1);
+      ErrorPacket error = new ErrorPacket(packet.copy(packet.remaining()));
+      throw new ServerException(error.getErrorMessage(), error.getErrorCode(), error.getSqlState());
+    }
+  }
+
+  boolean isMariadb() {
+    return mariadb;
+  }
+
+  /** The rows of a small result, as text; NULL is empty. */
+  List<List<String>> query(String sql) throws IOException {
+    channel.write(new QueryCommand(sql));
+    List<List<String>> rows = new ArrayList<>();
+    if (read().peek() != OK) {
+      readUntilEnd(); // The columns' definitions.
+      for (Bytes packet : readUntilEnd()) {
+        List<String> row = new ArrayList<>();
+        while (packet.remaining() > 0) {
+          long length = packet.peek() == NULL ? packet.next() - NULL : packet.packed();
+          row.add(packet.text(length));
+        }
+        rows.add(row);
+      }
+    }
+    return rows;
+  }
+
+  /** Turns this session into a replica's, which gets events from this place on. */
+  DumpInput dump(long serverId, String file, long offset, Runnable beforeWait) throws IOException {
+    // NONE declares that checksums are understood, and keeps one off the first, made-up event.
+    query(
+        """
+        SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE',
+          @master_heartbeat_period = %1$s, @source_heartbeat_period = %1$s,
+          @mariadb_slave_capability = 4, net_write_timeout = 600"""
+            .formatted(HEARTBEAT_NANOS));
+    channel.write(new DumpBinaryLogCommand(serverId, file, offset));
+    return new DumpInput(input, socket.getInputStream(), beforeWait);
+  }
+
+  /** May be called from any thread, to end a read. */
+  @Override
+  public void close() {
+    try {
+      socket.close();
+    } catch (IOException expected) {
+      // Nothing is left to lose.
+    }
+  }
+
+  private Socket secure(GreetingPacket greeting, MySqlSettings login) throws IOException {
+    boolean offered = (greeting.getServerCapabilities() & ClientCapabilities.SSL) != 0;
+    if (login.tls() == Tls.DISABLED || (login.tls() == Tls.PREFERRED && !offered)) {
+      return socket;
+    } else if (!offered) {
+      throw new SSLException("The server does not offer TLS");
+    }
+    SSLSocket secured =
+        (SSLSocket)
+            context(login.tls())
+                .getSocketFactory()
+                .createSocket(socket, login.host(), login.port(), true);
+    if (login.tls() == Tls.VERIFY) {
+      SSLParameters parameters = secured.getSSLParameters();
+      parameters.setEndpointIdentificationAlgorithm("HTTPS");
+      secured.setSSLParameters(parameters);
+    }
+    SSLRequestCommand request = new SSLRequestCommand();
+    request.setCollation(greeting.getServerCollation());
+    channel.write(request);
+    channel.upgradeToSSL(plain -> secured, null);
+    return secured;
+  }
+
+  private static SSLContext context(Tls mode) throws SSLException {
+    try {
+      if (mode == Tls.VERIFY) {
+        return SSLContext.getDefault();
+      }
+      SSLContext anyCertificate = SSLContext.getInstance("TLS");
+      anyCertificate.init(null, InsecureTrustManagerFactory.INSTANCE.getTrustManagers(), null);
+      return anyCertificate;
+    } catch (GeneralSecurityException e) {
+      throw new SSLException(e);
+    }
+  }
+
+  private List<Bytes> readUntilEnd() throws IOException {
+    List<Bytes> packets = new ArrayList<>();
+    for (Bytes packet = read(); packet.peek() != END; packet = read()) {
+      packets.add(packet);
+    }
+    return packets;
+  }
+
+  private Bytes read() throws IOException {
+    Bytes packet = new Bytes(channel.read());
+    throwIfError(packet);
+    return packet;
+  }
+}

@@ -1,0 +1,160 @@
+package io.rowgate.mysql.binlog;
+
+import io.rowgate.mysql.binlog.Statement.Kind;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * Reads just enough of a statement to tell which tables it touches. The server has accepted it, so
+ * its syntax needs no checking; whatever is not recognised may have done anything.
+ */
+final class StatementParser {
+  private static final String[] MODIFIERS =
+      "OR REPLACE ONLINE OFFLINE IGNORE UNIQUE FULLTEXT SPATIAL VECTOR AGGREGATE UNDO"
+          .split(" ", -1);
+  private static final String[] CONDITION = {"IF", "NOT", "EXISTS"};
+
+  private final SqlWords words;
+  private final String defaultDatabase;
+  private final TableNames names;
+  private final Set<String> tables = new HashSet<>();
+
+  private StatementParser(SqlWords words, String defaultDatabase, TableNames names) {
+    this.words = words;
+    this.defaultDatabase = defaultDatabase;
+    this.names = names;
+  }
+
+  static Statement parse(SqlWords words, String defaultDatabase, TableNames names) {
+    return new StatementParser(words, defaultDatabase, names).statement();
+  }
+
+  private Statement statement() {
+    String verb = words.keyword();
+    words.next();
+    return switch (verb) {
+      case "BEGIN" -> Kind.BEGIN.alone();
+      case "COMMIT" -> Kind.COMMIT.alone();
+      case "SAVEPOINT" -> Kind.SAVEPOINT.about(savepoint());
+      case "ROLLBACK" ->
+          words.accept("TO") ? Kind.ROLLBACK_TO.about(savepoint()) : Kind.ROLLBACK.alone();
+      case "XA" -> xa();
+      case "ANALYZE", "OPTIMIZE", "RELEASE", "INSTALL", "UNINSTALL" -> Kind.HARMLESS.alone();
+      case "GRANT", "REVOKE", "FLUSH" -> Kind.CATALOGUE.alone();
+      case "SET" -> set();
+      case "TRUNCATE", "REPAIR" -> {
+        words.skip("NO_WRITE_TO_BINLOG", "LOCAL", "TABLE", "TABLES");
+        yield tableList(Kind.REWRITES);
+      }
+      case "CREATE", "ALTER", "DROP", "RENAME" -> definition(verb);
+      case "INSERT", "UPDATE", "DELETE", "REPLACE", "LOAD", "SELECT", "DO", "WITH" ->
+          Kind.WRITES_ANY.alone();
+      default -> Kind.UNKNOWN.alone();
+    };
+  }
+
+  private String savepoint() {
+    return words.next().toLowerCase(Locale.ROOT);
+  }
+
+  private Statement xa() {
+    Kind kind =
+        switch (words.next().toUpperCase(Locale.ROOT)) {
+          case "START" -> Kind.BEGIN;
+          case "END" -> Kind.XA_END;
+          case "COMMIT" -> Kind.XA_COMMIT;
+          case "ROLLBACK" -> Kind.XA_ROLLBACK;
+          default -> Kind.UNKNOWN;
+        };
+    StringBuilder id = new StringBuilder();
+    while (!words.atEnd()) {
+      id.append(words.next());
+    }
+    return kind.about(id.toString());
+  }
+
+  private Statement set() {
+    if (words.accept("PASSWORD", "DEFAULT")) {
+      return Kind.CATALOGUE.alone();
+    }
+    return words.accept("STATEMENT") && words.seek("FOR") ? statement() : Kind.UNKNOWN.alone();
+  }
+
+  private Statement definition(String verb) {
+    words.skip(MODIFIERS);
+    String object = words.keyword();
+    words.next();
+    words.skip(CONDITION);
+    return switch (object) {
+      case "TABLE", "TABLES" -> table(verb);
+      // CREATE OR REPLACE drops a database too.
+      case "DATABASE", "SCHEMA" ->
+          !verb.equals("ALTER") && names.isOwnDatabase(words.next())
+              ? Kind.UNKNOWN.alone()
+              : Kind.HARMLESS.alone();
+      case "TEMPORARY" -> (words.seek("SELECT") ? Kind.WRITES_ANY : Kind.HARMLESS).alone();
+      // The last three open the definition of a view, a trigger, a routine or an event.
+      case "INDEX", "USER", "ROLE", "TRIGGER", "VIEW", "DEFINER", "ALGORITHM", "SQL" ->
+          Kind.CATALOGUE.alone();
+      case "PROCEDURE",
+          "FUNCTION",
+          "EVENT",
+          "PACKAGE",
+          "LIBRARY",
+          "SEQUENCE",
+          "SERVER",
+          "TABLESPACE",
+          "INSTANCE",
+          "REFERENCE" ->
+          Kind.HARMLESS.alone();
+      default -> Kind.UNKNOWN.alone();
+    };
+  }
+
+  private Statement table(String verb) {
+    if (verb.equals("DROP") || verb.equals("RENAME")) {
+      return tableList(Kind.RESHAPES);
+    }
+    readTable();
+    while (!words.atEnd()) {
+      if (words.accept("SELECT")) {
+        // In statement format; it may call a function that writes.
+        return Kind.UNKNOWN.alone();
+      } else if (words.accept("TABLE")) {
+        // A partition is exchanged with it, or converted to or from it.
+        readTable();
+      } else if (!words.accept("RENAME")) {
+        words.next();
+      } else if (!words.accept("COLUMN", "INDEX", "KEY")) {
+        words.skip("TO", "AS", "=");
+        readTable();
+      }
+    }
+    return aimed(Kind.RESHAPES);
+  }
+
+  private Statement tableList(Kind kind) {
+    do {
+      readTable();
+    } while (words.seek(",", "TO"));
+    return aimed(kind);
+  }
+
+  private void readTable() {
+    String database = defaultDatabase;
+    words.skip(".");
+    String table = words.next();
+    if (words.accept(".")) {
+      database = table;
+      table = words.next();
+    }
+    if (names.isOwnDatabase(database)) {
+      tables.add(names.resolve(database, table));
+    }
+  }
+
+  private Statement aimed(Kind kind) {
+    return tables.isEmpty() ? Kind.HARMLESS.alone() : new Statement(kind, "", tables);
+  }
+}

@@ -1,0 +1,219 @@
+package io.rowgate.mysql.binlog;
+
+import com.github.luben.zstd.ZstdIOException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a first pass over one transaction finds: how it ended, which of its rows were rolled back,
+ * and what its statements did. It holds no rows, so it stays small whatever the transaction's size.
+ * An event that stands alone between transactions counts as an empty one.
+ */
+final class Transaction {
+  private static final int MOST_SAVEPOINTS = 10_000;
+  private static final int STANDALONE_FLAG = 1;
+  private static final int COMMIT_TIME_OFFSET = 42;
+
+  enum Outcome {
+    OPEN,
+    COMMITTED,
+    ROLLED_BACK,
+    PREPARED,
+    /** It is the XA COMMIT of an earlier, prepared one. */
+    COMMITS_PREPARED,
+    ROLLS_BACK_PREPARED
+  }
+
+  /** What statements did, which no rollback is trusted to have undone. */
+  static final class Effects {
+    final Set<String> rewritten = new HashSet<>();
+    final Set<String> reshaped = new HashSet<>();
+    boolean writesAny;
+    boolean reshapesAny;
+    boolean changesCatalogue;
+  }
+
+  private final Place start;
+  private Place end;
+  private Outcome outcome = Outcome.OPEN;
+  private boolean begun;
+  private boolean awaitsCommit;
+  private long timeMillis;
+  private long digest;
+  private int rowsEvents;
+  private String xid = "";
+  private @Nullable Effects effects;
+  private @Nullable Map<String, Integer> savepoints;
+  private @Nullable BitSet undone;
+
+  Transaction(Place start) {
+    this.start = start;
+    end = start;
+  }
+
+  Place start() {
+    return start;
+  }
+
+  Place end() {
+    return end;
+  }
+
+  void endAt(Place place) {
+    end = place;
+  }
+
+  Outcome outcome() {
+    return outcome;
+  }
+
+  boolean hasBegun() {
+    return begun;
+  }
+
+  long timeMillis() {
+    return timeMillis;
+  }
+
+  /** Tells it from another that took the same place after the log was reset. */
+  long digest() {
+    return digest;
+  }
+
+  int rowsEvents() {
+    return rowsEvents;
+  }
+
+  String xid() {
+    return xid;
+  }
+
+  /** Null if it holds no statement that matters. */
+  @Nullable Effects effects() {
+    return effects;
+  }
+
+  /** Whether the rows event with this index, from zero, was rolled back. */
+  boolean isUndone(int rowsEvent) {
+    return outcome == Outcome.ROLLED_BACK || (undone != null && undone.get(rowsEvent));
+  }
+
+  /** Takes in the reader's current event. */
+  void add(EventReader event, QueryEvents queries) throws IOException {
+    digest = digest * 31 + event.digest();
+    try {
+      switch (event.type()) {
+        case MYSQL_GTID, TAGGED_GTID, MARIADB_GTID -> begin(event);
+        case INSERT_ROWS, UPDATE_ROWS, DELETE_ROWS -> rowsEvents++;
+        case XID -> outcome = Outcome.COMMITTED;
+        case XA_PREPARE ->
+            outcome = event.body().next() == 0 ? Outcome.PREPARED : Outcome.COMMITTED;
+        case QUERY -> add(queries.read(event.body(), false));
+        case COMPRESSED_QUERY -> add(queries.read(event.body(), true));
+        case LOAD_QUERY -> add(Statement.Kind.WRITES_ANY.alone());
+        case PAYLOAD -> addPayload(event, queries);
+        case UNKNOWN ->
+            add((event.isIgnorable() ? Statement.Kind.HARMLESS : Statement.Kind.UNKNOWN).alone());
+        case TABLE_MAP, HARMLESS, FORMAT, ROTATE, HEARTBEAT -> {}
+      }
+    } catch (UndecodableException | ZstdIOException e) {
+      add(Statement.Kind.UNKNOWN.alone());
+    }
+    if (!begun && outcome == Outcome.OPEN) {
+      outcome = Outcome.COMMITTED;
+    }
+  }
+
+  private void begin(EventReader event) {
+    begun = true;
+    timeMillis = event.seconds() * 1000;
+    Bytes body = event.body();
+    if (event.type() == EventType.MARIADB_GTID) {
+      body.take(12); // The sequence number and the domain.
+      awaitsCommit = (body.next() & STANDALONE_FLAG) == 0;
+    } else if (event.type() == EventType.MYSQL_GTID && body.remaining() > COMMIT_TIME_OFFSET) {
+      body.take(COMMIT_TIME_OFFSET);
+      timeMillis = (body.number(7) & (1L << 55) - 1) / 1000;
+    }
+  }
+
+  private void addPayload(EventReader event, QueryEvents queries) throws IOException {
+    try (InputStream inside = event.unpack()) {
+      EventReader inner = new EventReader(inside);
+      while (inner.next()) {
+        add(inner, queries);
+      }
+    } catch (UndecodableException | ZstdIOException e) {
+      // Its end is unknown, and so is whether its rows stand.
+      add(Statement.Kind.UNKNOWN.alone());
+      rowsEvents = 0;
+      outcome = Outcome.ROLLED_BACK;
+    }
+  }
+
+  private void add(Statement statement) {
+    switch (statement.kind()) {
+      case BEGIN -> {
+        begun = true;
+        awaitsCommit = true;
+      }
+      case COMMIT -> outcome = Outcome.COMMITTED;
+      case ROLLBACK -> outcome = Outcome.ROLLED_BACK;
+      case SAVEPOINT -> save(statement.subject());
+      case ROLLBACK_TO -> rollBackTo(statement.subject());
+      case XA_END -> xid = statement.subject();
+      case XA_COMMIT, XA_ROLLBACK -> {
+        xid = statement.subject();
+        outcome =
+            statement.kind() == Statement.Kind.XA_COMMIT
+                ? Outcome.COMMITS_PREPARED
+                : Outcome.ROLLS_BACK_PREPARED;
+      }
+      case HARMLESS -> {}
+      case CATALOGUE -> someEffects().changesCatalogue = true;
+      case REWRITES -> someEffects().rewritten.addAll(statement.tables());
+      case RESHAPES -> someEffects().reshaped.addAll(statement.tables());
+      case WRITES_ANY -> someEffects().writesAny = true;
+      case UNKNOWN -> someEffects().reshapesAny = true;
+    }
+    if (!awaitsCommit && outcome == Outcome.OPEN) {
+      outcome = Outcome.COMMITTED;
+    }
+  }
+
+  private void save(String name) {
+    if (savepoints == null) {
+      savepoints = new LinkedHashMap<>();
+    }
+    savepoints.remove(name);
+    savepoints.put(name, rowsEvents);
+    if (savepoints.size() > MOST_SAVEPOINTS) {
+      savepoints.remove(savepoints.keySet().iterator().next());
+    }
+  }
+
+  private void rollBackTo(String name) {
+    Integer saved = savepoints == null ? null : savepoints.get(name);
+    if (saved == null) {
+      // Any row so far may be gone, or may stand.
+      someEffects().writesAny = true;
+    }
+    if (undone == null) {
+      undone = new BitSet();
+    }
+    undone.set(saved == null ? 0 : saved, rowsEvents);
+  }
+
+  private Effects someEffects() {
+    if (effects == null) {
+      effects = new Effects();
+    }
+    return effects;
+  }
+}
