@@ -2,6 +2,7 @@ package io.rowgate.app;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.rowgate.auth.Authenticator;
 import io.rowgate.codecs.JsonIn;
 import io.rowgate.codecs.JsonOut;
 import io.rowgate.codecs.Text;
@@ -16,6 +17,7 @@ import io.rowgate.http.AdminRoutes;
 import io.rowgate.http.BrowserGuard;
 import io.rowgate.http.HealthRoutes;
 import io.rowgate.http.HttpVerticle;
+import io.rowgate.http.Perimeter;
 import io.rowgate.http.Responses;
 import io.rowgate.http.Routes;
 import io.rowgate.http.RowEndpoint;
@@ -80,7 +82,10 @@ public final class RowgateVerticle extends VerticleBase {
     Metrics metrics = new Metrics(registry, config.server().metricsPrefix());
     return vertx
         .executeBlocking(() -> open(config, metrics), false)
-        .compose(opened -> serve(config, opened.datasources, opened.feeds, metrics))
+        .compose(
+            opened ->
+                Authenticator.open(vertx, config.auth(), opened.datasources.catalog())
+                    .compose(authenticator -> serve(config, opened, authenticator, metrics)))
         .recover(failure -> stop().transform(closed -> Future.failedFuture(failure)));
   }
 
@@ -105,7 +110,8 @@ public final class RowgateVerticle extends VerticleBase {
   }
 
   private Future<?> serve(
-      RowgateConfig config, Datasources datasources, Feeds feeds, Metrics metrics) {
+      RowgateConfig config, Opened opened, Authenticator authenticator, Metrics metrics) {
+    Datasources datasources = opened.datasources;
     RequestPool pool = new RequestPool(config, metrics);
     RequestMetrics requests = new RequestMetrics(metrics, config.server().latencyWindowSize());
     Failures failures = new Failures(requests);
@@ -121,6 +127,7 @@ public final class RowgateVerticle extends VerticleBase {
             new AdminRoutes(config, datasources, stats, registry::scrape, cluster::topology));
     BrowserGuard guard =
         new BrowserGuard(config.server(), config.auth().permitsExposure(), cluster.nodeHosts());
+    Perimeter perimeter = new Perimeter(guard, authenticator, config.server().limits());
     return datasources
         .start(() -> pool.drained(vertx))
         .compose(started -> cluster.join(vertx))
@@ -129,8 +136,8 @@ public final class RowgateVerticle extends VerticleBase {
                 vertx.deployVerticle(
                     new EventBusVerticle(
                         service, cluster.overEventBus(), pool, requests, failures)))
-        .compose(deployed -> publish(config, feeds))
-        .compose(deployed -> listen(config, guard, rows, feeds, routes))
+        .compose(deployed -> publish(config, opened.feeds))
+        .compose(deployed -> listen(config, perimeter, rows, opened.feeds, routes))
         .onSuccess(listening -> cluster.listening())
         .compose(listening -> Future.all(config.verticles().stream().map(this::deploy).toList()))
         .onSuccess(deployed -> Summary.log(config, datasources, port));
@@ -145,16 +152,20 @@ public final class RowgateVerticle extends VerticleBase {
 
   private Future<?> listen(
       RowgateConfig config,
-      BrowserGuard guard,
+      Perimeter perimeter,
       RowEndpoint.Shared rows,
       Feeds feeds,
       List<Routes> routes) {
     return explained(
-        "server: cannot listen on " + config.server().host() + ":" + config.server().port(),
+        "server: cannot listen on "
+            + config.server().host()
+            + ":"
+            + config.server().port()
+            + (config.server().tls() == null ? "" : " with server.tls"),
         vertx.deployVerticle(
             () ->
                 new HttpVerticle(
-                    config.server(), guard, rows, feeds, routes, bound -> port = bound),
+                    config.server(), perimeter, rows, feeds, routes, bound -> port = bound),
             new DeploymentOptions().setInstances(httpInstances)));
   }
 

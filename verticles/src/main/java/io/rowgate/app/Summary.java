@@ -35,8 +35,9 @@ final class Summary {
                     Text.quoteAll(owners)));
     String host = config.server().host();
     LOG.info(
-        "Rowgate {} is listening on http://{}:{}",
+        "Rowgate {} is listening on {}://{}:{}",
         Version.current(),
+        config.server().scheme(),
         host.contains(":") ? "[" + host + "]" : host,
         port);
   }

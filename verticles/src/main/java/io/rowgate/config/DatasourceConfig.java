@@ -1,6 +1,7 @@
 package io.rowgate.config;
 
 import io.rowgate.codecs.Text;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -18,6 +19,7 @@ public record DatasourceConfig(
     int poolSize,
     boolean readOnly,
     Set<String> tables,
+    List<ColumnPattern> hiddenColumns,
     boolean soleWriter,
     FeedConfig feed,
     EngineSettings engine) {
@@ -38,6 +40,7 @@ public record DatasourceConfig(
         section.integer("pool_size", 8, 1, 256),
         section.flag("read_only", false),
         Set.copyOf(section.strings("tables")),
+        ColumnPattern.readHidden(section, TablePattern::ofTable),
         section.flag("sole_writer", false),
         section.section("feed", FeedConfig::read),
         readEngine(section, type, engines));

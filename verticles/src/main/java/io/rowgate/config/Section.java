@@ -1,6 +1,7 @@
 package io.rowgate.config;
 
 import io.rowgate.codecs.Text;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -75,6 +76,21 @@ public final class Section {
       problem(key, "is required");
     }
     return string(key, "");
+  }
+
+  /** The path of a file that must be there. */
+  public String requiredFile(String key) {
+    String name = requiredString(key);
+    File file = new File(name);
+    if (!name.isEmpty() && !(file.isFile() && file.canRead())) {
+      // The value may be the PEM text itself, which must not reach the log.
+      problem(
+          key,
+          name.contains("-----BEGIN")
+              ? "takes the path of a file, not its contents"
+              : Text.quote(name) + " is not a readable file");
+    }
+    return name;
   }
 
   public boolean flag(String key, boolean fallback) {

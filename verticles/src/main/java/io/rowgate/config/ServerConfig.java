@@ -4,6 +4,7 @@ import io.rowgate.codecs.Text;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code server} section. */
 public record ServerConfig(
@@ -15,7 +16,9 @@ public record ServerConfig(
     int latencyWindowSize,
     String metricsPrefix,
     List<String> corsOrigins,
-    List<String> allowedHosts) {
+    List<String> allowedHosts,
+    @Nullable TlsConfig tls,
+    ClientLimits limits) {
 
   static ServerConfig read(Section section) {
     ServerConfig config =
@@ -28,7 +31,9 @@ public record ServerConfig(
             section.integerOrVariable("latency_window_size", 1024, 1, 1_000_000),
             section.string("metrics_prefix", "rowgate"),
             section.strings("cors_origins"),
-            section.strings("allowed_hosts"));
+            section.strings("allowed_hosts"),
+            section.optionalSection("tls", TlsConfig::read),
+            ClientLimits.read(section));
     if (!config.metricsPrefix.matches("[a-zA-Z][a-zA-Z0-9_]*")) {
       section.problem("metrics_prefix", "must be letters, digits and underscores");
     }
@@ -39,6 +44,10 @@ public record ServerConfig(
       }
     }
     return config;
+  }
+
+  public String scheme() {
+    return tls == null ? "http" : "https";
   }
 
   /** Whether only this machine can reach the host. A name that does not resolve is not. */

@@ -6,6 +6,7 @@ import io.rowgate.config.DatasourceConfig;
 import io.rowgate.config.RowgateConfig;
 import io.rowgate.metrics.Metrics;
 import io.rowgate.plan.Catalog;
+import io.rowgate.plan.NamedColumns;
 import io.rowgate.plan.TableView;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -98,7 +99,7 @@ public final class Datasources implements AutoCloseable {
     all().forEach(datasource -> datasource.backend().close());
   }
 
-  /** Gives what is wrong with the datasource's list of tables. */
+  /** Gives what is wrong with the datasource's lists of tables and hidden columns. */
   private List<String> add(DatasourceConfig entry, Metrics metrics) throws SQLException {
     Duration acquireTimeout = Duration.ofMillis(config.server().acquireTimeoutMs());
     Backend backend = ((BackendSettings) entry.engine()).open(vertx, entry, acquireTimeout);
@@ -112,11 +113,15 @@ public final class Datasources implements AutoCloseable {
     byName.put(entry.name(), datasource);
     datasource.onSchemaChange(changed -> rebuildCatalog());
     Collection<String> known = datasource.schema().tableNames();
-    return entry.tables().stream()
+    List<String> problems = new ArrayList<>();
+    entry.tables().stream()
         .filter(table -> !known.contains(table))
         .sorted()
         .map(t -> "'tables' names the unknown table " + Text.quote(t) + Text.didYouMean(t, known))
-        .toList();
+        .forEach(problems::add);
+    NamedColumns.problems(entry.hiddenColumns(), Map.of(entry.name(), datasource.schema().tables()))
+        .forEach(problem -> problems.add("hidden_columns: " + problem));
+    return problems;
   }
 
   private synchronized void rebuildCatalog() {

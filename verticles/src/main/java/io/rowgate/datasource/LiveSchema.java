@@ -3,6 +3,7 @@ package io.rowgate.datasource;
 import io.rowgate.cache.RowCache;
 import io.rowgate.codecs.Text;
 import io.rowgate.config.DatasourceConfig;
+import io.rowgate.plan.NamedColumns;
 import io.rowgate.plan.TableView;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.Table;
@@ -11,10 +12,12 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -79,11 +82,31 @@ final class LiveSchema {
     views =
         schema.tables().stream()
             .filter(table -> config.exposes(table.name()))
-            .map(table -> known.computeIfAbsent(table, this::expose))
+            .map(table -> known.computeIfAbsent(table, this::exposeOrWarn))
+            .filter(Objects::nonNull)
             .toList();
   }
 
-  TableView expose(Table table) {
-    return new TableView(config.name(), table, config.readOnly(), TableView.Rights.ALL);
+  /** The view that every caller's own is narrowed from; null if it cannot be shown safely. */
+  @Nullable TableView expose(Table table) {
+    Set<String> hidden = NamedColumns.hidden(config.hiddenColumns(), config.name(), table);
+    return hidden == null
+        ? null
+        : new TableView(
+            config.name(),
+            table,
+            config.readOnly(),
+            new TableView.Rights(true, true, hidden, List.of()));
+  }
+
+  private @Nullable TableView exposeOrWarn(Table table) {
+    TableView view = expose(table);
+    if (view == null) {
+      LOG.warn(
+          "Datasource {}: table {} is closed, since its columns do not fit hidden_columns",
+          config.name(),
+          Text.quote(table.name()));
+    }
+    return view;
   }
 }

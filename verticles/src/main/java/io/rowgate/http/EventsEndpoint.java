@@ -1,5 +1,6 @@
 package io.rowgate.http;
 
+import io.rowgate.auth.Identity;
 import io.rowgate.codecs.JsonOut;
 import io.rowgate.codecs.RowgateException;
 import io.rowgate.feed.Feed;
@@ -7,17 +8,11 @@ import io.rowgate.feed.Feeds;
 import io.rowgate.feed.Outlet;
 import io.rowgate.feed.Streams;
 import io.rowgate.feed.Subscriber;
-import io.rowgate.plan.Caller;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import io.vertx.core.http.HttpVersion;
-import io.vertx.core.http.impl.HttpServerConnection;
-import java.time.Duration;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 
 /** {@code GET /events} on one event loop. */
 final class EventsEndpoint {
@@ -30,47 +25,55 @@ final class EventsEndpoint {
   /** Goes out with the headers, and tells an EventSource how soon to come back. */
   private static final String GREETING = "retry: 1000\n\n";
 
+  /** An error status would stop an EventSource for good. */
+  private static final String FULL = ": server.max_streams is reached\nretry: 5000\n\n";
+
   private final Feeds feeds;
+  private final StreamQuota quota;
   private final Responses responses;
   private final Context context;
   private final Streams streams;
 
-  EventsEndpoint(Feeds feeds, Responses responses, Context context) {
+  EventsEndpoint(Feeds feeds, StreamQuota quota, Responses responses, Context context) {
+    this.quota = quota;
     this.feeds = feeds;
     this.responses = responses;
     this.context = context;
     streams = new Streams(context);
   }
 
-  /**
-   * @param deadline when the stream ends, as its credentials do; null for never
-   */
-  void handle(HttpServerRequest request, Caller caller, @Nullable Instant deadline) {
-    EventsQuery query;
-    Feed feed;
-    try {
-      query = EventsQuery.of(request, caller);
-      feed = feeds.route(query.datasource(), query.subscription());
-    } catch (RowgateException e) {
-      responses.error(request, e);
-      return;
-    }
+  void handle(HttpServerRequest request, Identity identity) {
     HttpServerResponse response = request.response();
     if (response.closed()) {
+      return;
+    }
+    EventsQuery query;
+    Feed feed;
+    Runnable giveBack;
+    try {
+      query = EventsQuery.of(request, identity.caller());
+      feed = feeds.route(query.datasource(), query.subscription());
+      giveBack = quota.take(identity, request.remoteAddress().hostAddress());
+    } catch (RowgateException e) {
+      responses.error(request, e);
       return;
     }
     response
         .setChunked(true)
         .putHeader(HttpHeaders.CONTENT_TYPE, EVENT_STREAM)
         .putHeader(HttpHeaders.CACHE_CONTROL, NO_CACHE)
-        .putHeader("X-Accel-Buffering", "no")
-        .write(GREETING);
-    Stream stream = new Stream(request);
+        .putHeader("X-Accel-Buffering", "no");
+    if (giveBack == null) {
+      response.end(FULL);
+      return;
+    }
+    response.write(GREETING);
+    Stream stream = new Stream(request, giveBack);
     Subscriber subscriber = streams.open(feed, query.subscription(), query.lastId(), stream);
     if (!stream.over) {
       response.closeHandler(closed -> subscriber.end());
-      if (deadline != null) {
-        long millis = Math.max(1, Duration.between(Instant.now(), deadline).toMillis());
+      if (identity.expiresAtMillis() != Identity.NEVER) {
+        long millis = Math.max(1, identity.expiresAtMillis() - System.currentTimeMillis());
         stream.timer = context.owner().setTimer(millis, due -> subscriber.end());
       }
     }
@@ -83,10 +86,12 @@ final class EventsEndpoint {
 
   private final class Stream implements Outlet {
     private final HttpServerRequest request;
+    private final Runnable giveBack;
     private long timer = -1;
     private boolean over;
 
-    Stream(HttpServerRequest request) {
+    Stream(HttpServerRequest request, Runnable giveBack) {
+      this.giveBack = giveBack;
       this.request = request;
     }
 
@@ -104,19 +109,16 @@ final class EventsEndpoint {
 
     @Override
     public void abort() {
-      if (!finish()) {
-        return;
-      }
-      if (request.version() == HttpVersion.HTTP_2) {
-        request.response().reset();
-      } else {
-        // Vert.x's own close waits for the unsent bytes, which this client may never take.
-        var unused = ((HttpServerConnection) request.connection()).channelHandlerContext().close();
+      if (finish()) {
+        ClientConnection.abort(request);
       }
     }
 
     /** Whether the client is still there. */
     private boolean finish() {
+      if (!over) {
+        giveBack.run();
+      }
       over = true;
       context.owner().cancelTimer(timer);
       return !request.response().closed();

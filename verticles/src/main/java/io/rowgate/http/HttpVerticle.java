@@ -2,6 +2,7 @@ package io.rowgate.http;
 
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.rowgate.auth.Identity;
 import io.rowgate.codecs.ErrorCode;
 import io.rowgate.codecs.Limits;
 import io.rowgate.codecs.Operation;
@@ -9,15 +10,17 @@ import io.rowgate.codecs.RowgateException;
 import io.rowgate.codecs.Text;
 import io.rowgate.config.ServerConfig;
 import io.rowgate.feed.Feeds;
-import io.rowgate.plan.Caller;
 import io.rowgate.rows.RequestPool;
 import io.vertx.core.Future;
+import io.vertx.core.Handler;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Arrays;
@@ -27,54 +30,65 @@ import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The HTTP server on one event loop. Row operations are served before the router is asked. */
 public final class HttpVerticle extends VerticleBase {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpVerticle.class);
+  private static final int SWEEP_MILLIS = 250;
   private static final Map<String, Operation> OPERATIONS =
       Arrays.stream(Operation.values()).collect(Collectors.toMap(Operation::path, each -> each));
 
   private final ServerConfig config;
-  private final BrowserGuard guard;
+  private final Perimeter perimeter;
   private final RowEndpoint.Shared shared;
   private final Feeds feeds;
   private final List<Routes> routes;
   private final IntConsumer boundPort;
+  private final Connections connections;
   private final RequestIds requestIds = new RequestIds();
   private @Nullable HttpServer server;
   private @Nullable EventsEndpoint events;
 
   public HttpVerticle(
       ServerConfig config,
-      BrowserGuard guard,
+      Perimeter perimeter,
       RowEndpoint.Shared shared,
       Feeds feeds,
       List<Routes> routes,
       IntConsumer boundPort) {
     this.config = config;
-    this.guard = guard;
+    this.perimeter = perimeter;
     this.shared = shared;
     this.feeds = feeds;
     this.routes = routes;
     this.boundPort = boundPort;
+    connections = new Connections(config.limits(), perimeter.connections());
   }
 
   @Override
   public Future<?> start() {
-    RowEndpoint rows = new RowEndpoint(shared, context);
-    events = new EventsEndpoint(feeds, shared.responses(), context);
-    Router router = router(rows, events);
-    HttpServerOptions options =
-        new HttpServerOptions()
-            .setMaxInitialLineLength(Limits.REQUEST_LINE_BYTES)
-            .setMaxChunkSize(64 * 1024)
-            .setHttp2ClearTextEnabled(false)
-            .setPerMessageWebSocketCompressionSupported(false)
-            .setPerFrameWebSocketCompressionSupported(false)
-            .setTcpKeepAlive(true);
+    RowEndpoint rows = new RowEndpoint(shared, context, config.limits());
+    events = new EventsEndpoint(feeds, perimeter.streams(), shared.responses(), context);
+    Router router = Router.router(vertx);
+    Gate gate = new Gate(perimeter.authenticator(), router, rows);
+    addRoutes(router, rows, events);
+    gate.logRoutes();
+    vertx.setPeriodic(
+        SWEEP_MILLIS,
+        timer -> {
+          long now = System.nanoTime();
+          rows.sweep(now);
+          connections.sweep(now);
+        });
+    Handler<HttpServerRequest> dispatcher = request -> dispatch(request, gate, rows, router);
     server =
         vertx
-            .createHttpServer(options)
-            .requestHandler(request -> receive(request, rows, router))
+            .createHttpServer(ServerOptions.of(config))
+            .connectionHandler(connections::accept)
+            .exceptionHandler(failure -> LOG.debug("No connection: {}", Text.describe(failure)))
+            .requestHandler(request -> receive(request, dispatcher))
             .invalidRequestHandler(this::refuseMalformed);
     // With a negative port, all instances share one that the system picks.
     return server
@@ -90,11 +104,27 @@ public final class HttpVerticle extends VerticleBase {
     return server == null ? Future.succeededFuture() : server.shutdown(RequestPool.GRACE);
   }
 
-  private void receive(HttpServerRequest request, RowEndpoint rows, Router router) {
+  private void receive(HttpServerRequest request, Handler<HttpServerRequest> dispatcher) {
     shared.metrics().received();
     requestIds.assign(request);
+    connections.received(request);
+    HttpServerResponse response = request.response();
+    if (request.version() == HttpVersion.HTTP_2 || !response.writeQueueFull()) {
+      dispatcher.handle(request);
+      return;
+    }
+    // A client that sends requests and takes no replies gets no more of them.
+    request.pause();
+    response.drainHandler(
+        drained -> {
+          response.drainHandler(null);
+          dispatcher.handle(request.resume());
+        });
+  }
+
+  private void dispatch(HttpServerRequest request, Gate gate, RowEndpoint rows, Router router) {
     try {
-      if (!guard.admit(request)) {
+      if (!perimeter.browsers().admit(request)) {
         return;
       }
     } catch (RowgateException e) {
@@ -103,26 +133,27 @@ public final class HttpVerticle extends VerticleBase {
     }
     Operation operation =
         request.method().equals(HttpMethod.POST) ? OPERATIONS.get(request.uri()) : null;
-    if (operation != null) {
-      rows.handle(operation, request, Caller.TRUSTED);
+    Identity known = operation == null ? null : gate.recognize(request);
+    if (operation != null && known != null) {
+      rows.handle(operation, request, known.caller());
     } else {
       router.handle(request);
     }
   }
 
-  private Router router(RowEndpoint rows, EventsEndpoint streams) {
-    Router router = Router.router(vertx);
-    // These see only the spellings that the look-up above does not: a query string, a last slash.
+  private void addRoutes(Router router, RowEndpoint rows, EventsEndpoint streams) {
+    // These see what the look-ups above do not: a new token, a query string, a last slash.
     for (Operation operation : Operation.values()) {
       router
           .post(operation.path())
-          .handler(routed -> rows.handle(operation, routed.request(), Caller.TRUSTED));
+          .handler(
+              routed -> rows.handle(operation, routed.request(), Gate.identity(routed).caller()));
     }
     router
         .get(EventsEndpoint.PATH)
-        .handler(routed -> streams.handle(routed.request(), Caller.TRUSTED, null));
+        .handler(routed -> streams.handle(routed.request(), Gate.identity(routed)));
     routes.forEach(group -> group.addTo(router));
-    return router
+    router
         .errorHandler(
             400, routed -> refuse(routed, ErrorCode.BAD_REQUEST, "Malformed URL or Host in"))
         .errorHandler(404, routed -> refuse(routed, ErrorCode.NOT_FOUND, "There is nothing at"))

@@ -8,6 +8,7 @@ import io.rowgate.codecs.Reply;
 import io.rowgate.codecs.Request;
 import io.rowgate.codecs.RequestParser;
 import io.rowgate.codecs.RowgateException;
+import io.rowgate.config.ClientLimits;
 import io.rowgate.metrics.RequestMetrics;
 import io.rowgate.plan.Caller;
 import io.rowgate.rows.RequestPool;
@@ -32,6 +33,9 @@ public final class RowEndpoint {
   /** How much of a refused body is read, so that its sender gets to see the refusal. */
   private static final int DISCARD_LIMIT = 16 * Limits.BODY_BYTES;
 
+  private static final int BODY_GRACE_MILLIS = 500;
+  private static final int REPLY_GRACE_MILLIS = 2000;
+
   /** What the row endpoints of all event loops share. */
   public record Shared(
       RowService service,
@@ -43,13 +47,23 @@ public final class RowEndpoint {
   private final Shared shared;
   private final RequestPool pool;
   private final Context context;
+  private final Laggards arriving;
+  private final Laggards unsent;
   private final Deque<byte[]> freeBuffers = new ArrayDeque<>();
   private final JsonOut out = new JsonOut(4096);
 
-  RowEndpoint(Shared shared, Context context) {
+  RowEndpoint(Shared shared, Context context, ClientLimits limits) {
     this.shared = shared;
     this.context = context;
     pool = shared.pool;
+    arriving = new Laggards(BODY_GRACE_MILLIS, limits.bodyTimeoutMs());
+    unsent = new Laggards(REPLY_GRACE_MILLIS, limits.sendTimeoutMs());
+  }
+
+  /** Drops the bodies and replies that have passed their time limits. */
+  void sweep(long now) {
+    arriving.sweep(now);
+    unsent.sweep(now);
   }
 
   void handle(Operation operation, HttpServerRequest request, Caller caller) {
@@ -58,12 +72,16 @@ public final class RowEndpoint {
       if (length != null && length.length() > 6 && Double.parseDouble(length) > Limits.BODY_BYTES) {
         throw Limits.bodyTooLarge();
       }
+      if (pool.isFull()) {
+        arriving.makeRoom(null);
+      }
       pool.acquire();
     } catch (RowgateException e) {
       refuseUnread(request, e);
       return;
     }
     Exchange exchange = new Exchange(operation, request, caller);
+    arriving.add(exchange, exchange.started);
     request
         .handler(exchange::append)
         .endHandler(exchange::serve)
@@ -110,7 +128,7 @@ public final class RowEndpoint {
   }
 
   /** One request, from its first byte to its reply. It holds a place in the pool and a buffer. */
-  private final class Exchange implements Completable<Reply> {
+  private final class Exchange implements Completable<Reply>, Laggards.Laggard {
     private final long started = System.nanoTime();
     private final Operation operation;
     private final HttpServerRequest request;
@@ -119,7 +137,6 @@ public final class RowEndpoint {
     private byte[] body = borrowed;
     private int size;
     private int charged;
-    private boolean receiving = true;
 
     Exchange(Operation operation, HttpServerRequest request, Caller caller) {
       this.operation = operation;
@@ -140,7 +157,9 @@ public final class RowEndpoint {
     }
 
     void serve(Void ended) {
-      receiving = false;
+      if (!arriving.remove(this)) {
+        return;
+      }
       Request parsed;
       try {
         parsed = RequestParser.parse(operation, body, size);
@@ -153,10 +172,20 @@ public final class RowEndpoint {
     }
 
     void abandon(Throwable closed) {
-      if (receiving) {
-        receiving = false;
+      if (arriving.remove(this)) {
         release();
       }
+    }
+
+    @Override
+    public void drop(boolean late) {
+      release();
+      refuseUnread(
+          request,
+          late
+              ? ErrorCode.REQUEST_TIMEOUT.because(
+                  "The body took longer than server.body_timeout_ms")
+              : ErrorCode.QUEUE_FULL.because("The gateway is full, and this body was the slowest"));
     }
 
     @Override
@@ -172,14 +201,29 @@ public final class RowEndpoint {
       if (bytes <= SMALL_REPLY) {
         Responses.send(request.response(), reply.status(), takeOutput());
       } else if (charge(reply, bytes)) {
-        Responses.send(request.response(), reply.status(), takeOutput())
-            .onComplete(sent -> pool.replies().giveBack(bytes));
+        sendCharged(reply.status(), bytes);
       } else {
         out.reset();
         shared.responses.error(
             request,
             ErrorCode.QUEUE_FULL.because("The gateway is holding too many unsent replies"));
       }
+    }
+
+    private void sendCharged(int status, int bytes) {
+      Laggards.Laggard reader =
+          late -> {
+            pool.replies().giveBack(bytes);
+            ClientConnection.abort(request);
+          };
+      unsent.add(reader, System.nanoTime());
+      Responses.send(request.response(), status, takeOutput())
+          .onComplete(
+              sent -> {
+                if (unsent.remove(reader)) {
+                  pool.replies().giveBack(bytes);
+                }
+              });
     }
 
     private Buffer takeOutput() {
@@ -194,13 +238,20 @@ public final class RowEndpoint {
         pool.replies().take(bytes);
         return true;
       }
-      return pool.replies().tryTake(bytes);
+      while (!pool.replies().tryTake(bytes)) {
+        if (!unsent.makeRoom(this)) {
+          return false;
+        }
+      }
+      return true;
     }
 
     private boolean grow(int needed) {
       int capacity = Math.min(Limits.BODY_BYTES, Math.max(needed, 2 * body.length));
-      if (!pool.bodies().tryTake(capacity - charged)) {
-        return false;
+      while (!pool.bodies().tryTake(capacity - charged)) {
+        if (!arriving.makeRoom(this)) {
+          return false;
+        }
       }
       charged = capacity;
       body = Arrays.copyOf(body, capacity);

@@ -27,10 +27,11 @@ public final class SchemaRoutes implements Routes {
 
   private void schema(RoutingContext routed) {
     Catalog catalog = datasources.catalog();
+    Caller caller = Gate.identity(routed).caller();
     String only = routed.queryParams().get("table");
     List<JsonObject> described =
         catalog.datasources().stream()
-            .map(name -> datasource(name, catalog.tables(name, Caller.TRUSTED), only))
+            .map(name -> datasource(name, catalog.tables(name, caller), only))
             .toList();
     Responses.json(routed.request(), JsonObject.of("datasources", described));
   }

@@ -50,6 +50,10 @@ public final class RequestPool {
     }
   }
 
+  public boolean isFull() {
+    return usage.inUse() >= capacity;
+  }
+
   public void release() {
     usage.released();
   }

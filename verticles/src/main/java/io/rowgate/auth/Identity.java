@@ -1,0 +1,27 @@
+package io.rowgate.auth;
+
+import io.rowgate.plan.Caller;
+
+/**
+ * Who has sent a request.
+ *
+ * @param name a key's name or a token's subject; empty for an anonymous caller
+ * @param caller what it may see and change; equal for callers with equal roles and claims
+ * @param expiresAtMillis when its credentials stop being valid
+ */
+public record Identity(Kind kind, String name, Caller caller, boolean admin, long expiresAtMillis) {
+
+  public static final long NEVER = Long.MAX_VALUE;
+
+  public enum Kind {
+    ANONYMOUS,
+    /** A key that can neither write nor administer. */
+    READING_KEY,
+    KEY,
+    TOKEN
+  }
+
+  public boolean hasExpired() {
+    return expiresAtMillis != NEVER && System.currentTimeMillis() >= expiresAtMillis;
+  }
+}
