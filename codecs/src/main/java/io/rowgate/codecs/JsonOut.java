@@ -106,7 +106,12 @@ public final class JsonOut {
   }
 
   public JsonOut text(String value) {
-    return raw('"').raw(JsonStringEncoder.getInstance().quoteAsUTF8(value)).raw('"');
+    for (int i = 0; i < value.length(); i++) {
+      if (!isPlain(value.charAt(i))) {
+        return raw('"').raw(JsonStringEncoder.getInstance().quoteAsUTF8(value)).raw('"');
+      }
+    }
+    return raw('"').ascii(value).raw('"');
   }
 
   /** A string from UTF-8 bytes. Malformed sequences become U+FFFD. */
@@ -211,12 +216,16 @@ public final class JsonOut {
 
   private static boolean isPlain(byte[] text, int offset, int length) {
     for (int i = offset; i < offset + length; i++) {
-      byte b = text[i];
-      if (b < ' ' || b == '"' || b == '\\') {
+      if (!isPlain(text[i])) {
         return false;
       }
     }
     return true;
+  }
+
+  /** Whether a character or a signed byte is ASCII that needs no escape. */
+  private static boolean isPlain(int c) {
+    return c >= ' ' && c < 128 && c != '"' && c != '\\';
   }
 
   private void reserve(int more) {

@@ -36,6 +36,9 @@ public final class Projection {
 
   /** An upper bound on the JSON of one projected row. Repeated columns count each time. */
   public long bytesOf(Row row) {
+    if (isWhole(row)) {
+      return row.bytes() + 3L;
+    }
     long bytes = 2;
     for (int cell : cells) {
       bytes += row.cellBytes(cell) + 1;
@@ -49,7 +52,7 @@ public final class Projection {
 
   void write(Row row, JsonOut out) {
     out.raw('[');
-    if (inRowOrder && cells.length == row.width()) {
+    if (isWhole(row)) {
       row.writeAll(out);
     } else {
       for (int i = 0; i < cells.length; i++) {
@@ -57,6 +60,10 @@ public final class Projection {
       }
     }
     out.raw(']');
+  }
+
+  private boolean isWhole(Row row) {
+    return inRowOrder && cells.length == row.width();
   }
 
   List<@Nullable Object> values(Row row) {

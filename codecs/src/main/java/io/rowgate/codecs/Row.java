@@ -8,13 +8,17 @@ public final class Row {
   private final byte[] cells;
   private final int[] ends;
 
+  /** A copy of the length of {@code ends}, which a reply with the whole row then never visits. */
+  private final int width;
+
   private Row(byte[] cells, int[] ends) {
     this.cells = cells;
     this.ends = ends;
+    width = ends.length;
   }
 
   public int width() {
-    return ends.length;
+    return width;
   }
 
   /** The length of the row's JSON. */

@@ -50,7 +50,7 @@ class JsonValuesTest {
 
   @Example
   void realsAreShortestAndDecimalsPlain() {
-    assertThat(new JsonOut().real(2e23).toString()).isEqualTo("2.0E23");
+    assertThat(new JsonOut().real(Double.parseDouble("2e23")).toString()).isEqualTo("2.0E23");
     assertThat(new JsonOut().singleReal(0.1f).toString()).isEqualTo("0.1");
     assertThat(new JsonOut().decimal(new BigDecimal("0E-10")).toString()).isEqualTo("0.0000000000");
   }

@@ -14,6 +14,8 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,8 @@ public final class RowCache {
   /** What the JVM spends on an entry besides its cells. */
   private static final int ENTRY_OVERHEAD = 240;
 
+  private static final int HITS_PER_SAMPLE = 16;
+
   /** One shape of a table. Entries whose ticket is not above {@code flushedAt} are dead. */
   private static final class Shelf {
     final Table table;
@@ -42,25 +46,32 @@ public final class RowCache {
     }
   }
 
+  /** A key's value. A long is held in place, which saves a hit one trip to memory. */
   private static final class Name {
     final Key key;
-    final Object value;
+    final long number;
+    final @Nullable Object other;
 
     Name(Key key, Object value) {
       this.key = key;
-      this.value = value;
+      number = value instanceof Long whole ? whole : 0;
+      other = value instanceof Long ? null : value;
     }
 
     /** A key instance belongs to one shape of one table. */
     @Override
     @SuppressWarnings("ReferenceEquality")
-    public boolean equals(Object other) {
-      return other instanceof Name name && key == name.key && value.equals(name.value);
+    public boolean equals(Object that) {
+      return that instanceof Name name
+          && key == name.key
+          && number == name.number
+          && Objects.equals(other, name.other);
     }
 
     @Override
     public int hashCode() {
-      return System.identityHashCode(key) + value.hashCode();
+      return System.identityHashCode(key)
+          + (other == null ? Long.hashCode(number) : other.hashCode());
     }
   }
 
@@ -172,10 +183,10 @@ public final class RowCache {
 
   /** For a read that the cache {@link #admits}. */
   public @Nullable Row get(Table table, Key key, Object value) {
-    Entry entry = entries.getIfPresent(new Name(key, value));
+    Entry entry = find(new Name(key, value));
     Held held = entry instanceof Held itself && itself.direct ? itself : null;
     if (entry instanceof Alias alias
-        && entries.getIfPresent(alias.identity) instanceof Held target
+        && find(alias.identity) instanceof Held target
         && target.ticket == alias.ticket) {
       held = target;
     }
@@ -281,6 +292,13 @@ public final class RowCache {
     shelves = next;
   }
 
+  /** Telling Caffeine of a hit costs more than the look-up, and a sample shows it the hot rows. */
+  private @Nullable Entry find(Name name) {
+    return ThreadLocalRandom.current().nextInt(HITS_PER_SAMPLE) == 0
+        ? entries.getIfPresent(name)
+        : entries.policy().getIfPresentQuietly(name);
+  }
+
   private @Nullable Entry choose(Shelf shelf, Name name, @Nullable Entry present, Held offered) {
     if (!guard.allows(offered.ticket, name.hashCode()) || isFlushed(shelf, offered.ticket)) {
       droppedFills.increment();
@@ -321,11 +339,11 @@ public final class RowCache {
 
   private static int size(Name name, Entry entry) {
     return ENTRY_OVERHEAD
-        + sizeOf(name.value)
+        + sizeOf(name.other)
         + (entry instanceof Held held ? held.row.bytes() + 4 * held.row.width() : 0);
   }
 
-  private static int sizeOf(Object value) {
+  private static int sizeOf(@Nullable Object value) {
     if (value instanceof Collection<?> parts) {
       return parts.stream().mapToInt(part -> 32 + sizeOf(part)).sum();
     }

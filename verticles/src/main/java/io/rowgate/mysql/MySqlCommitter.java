@@ -40,15 +40,17 @@ final class MySqlCommitter implements Committer {
   private static void together(Transactions transactions, List<PendingWrite> writes, boolean waits)
       throws SQLException {
     Session session = transactions.session();
-    SharedCommit shared = new SharedCommit(session, writes);
+    SharedCommit shared = new SharedCommit(transactions, writes);
     try {
-      transactions.atomically(
-          writer ->
-              waits
-                  ? shared.apply(writer, Lock.WRITE)
-                  : session.within(
-                      LONGEST_SHARED_WAIT_MILLIS, () -> shared.apply(writer, Lock.WRITE_IF_FREE)));
-      shared.settle();
+      transactions
+          .atomically(
+              writer ->
+                  waits
+                      ? shared.apply(writer, Lock.WRITE)
+                      : session.within(
+                          LONGEST_SHARED_WAIT_MILLIS,
+                          () -> shared.apply(writer, Lock.WRITE_IF_FREE)))
+          .run();
     } catch (SQLException e) {
       if (session.isLost() || (waits && isLockTimeout(e))) {
         throw e;

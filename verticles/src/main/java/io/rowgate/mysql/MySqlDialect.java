@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rowgate.codecs.JsonOut;
 import io.rowgate.codecs.Limits;
+import io.rowgate.plan.Plan;
 import io.rowgate.plan.RowRule;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.Table;
@@ -17,6 +18,7 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,6 +129,11 @@ public enum MySqlDialect implements Dialect {
   @Override
   public boolean hasReturning() {
     return false;
+  }
+
+  @Override
+  public @Nullable Sql asOneStatement(List<Plan.Write> run) {
+    return MergedUpdate.of(this, run);
   }
 
   @Override

@@ -1,8 +1,6 @@
 package io.rowgate.mysql;
 
-import io.rowgate.codecs.Reply;
 import io.rowgate.codecs.Row;
-import io.rowgate.codecs.RowgateException;
 import io.rowgate.plan.Plan.Target;
 import io.rowgate.plan.Plan.Write;
 import io.rowgate.schema.Key;
@@ -11,13 +9,10 @@ import io.rowgate.sql.Lock;
 import io.rowgate.sql.PendingWrite;
 import io.rowgate.sql.RowReader;
 import io.rowgate.sql.RowWriter;
-import io.rowgate.sql.Session;
 import io.rowgate.sql.Transactions;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,59 +20,26 @@ import org.jspecify.annotations.Nullable;
 
 /** One try at applying several requests' writes to one table in an open transaction. */
 final class SharedCommit {
-  private final Session session;
+  private final Transactions transactions;
   private final Table table;
   private final List<PendingWrite> members;
-  private final List<Runnable> outcomes = new ArrayList<>();
-  private final Set<Write> held = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  SharedCommit(Session session, List<PendingWrite> writes) {
-    this.session = session;
+  SharedCommit(Transactions transactions, List<PendingWrite> writes) {
+    this.transactions = transactions;
     table = writes.get(0).plan().table();
     members = new ArrayList<>(writes);
   }
 
-  /** Gives the number of writes that took part. */
-  int apply(RowWriter writer, Lock lock) throws SQLException {
+  /** Gives what settles the writes that took part, once the transaction has committed. */
+  Runnable apply(RowWriter writer, Lock lock) throws SQLException {
     for (Key key : table.keys()) {
       lockRows(writer, key, lock);
     }
-    List<Write> writes = members.stream().map(SharedCommit::writeOf).toList();
-    for (int from = 0, end; from < writes.size(); from = end) {
-      end = writer.endOfRun(writes, from);
-      applyRun(writer, writes.subList(from, end), members.subList(from, end));
-    }
-    return writes.size();
-  }
-
-  /** After the commit. */
-  void settle() {
-    outcomes.forEach(Runnable::run);
+    return transactions.applyAll(writer, members);
   }
 
   void failAll(RuntimeException failure) {
     members.forEach(member -> member.fail(failure));
-  }
-
-  private void applyRun(RowWriter writer, List<Write> run, List<PendingWrite> owners)
-      throws SQLException {
-    try {
-      List<Reply.Written> replies =
-          run.size() > 1 && held.containsAll(run) && MergedUpdate.accepts(run)
-              ? MergedUpdate.apply(session, writer, run)
-              : writer.applyRun(run);
-      outcomes.add(
-          () -> {
-            for (int i = 0; i < owners.size(); i++) {
-              owners.get(i).succeed(replies.get(i));
-            }
-          });
-    } catch (RowgateException e) {
-      if (!Transactions.isHarmless(e, run.get(0))) {
-        throw e;
-      }
-      outcomes.add(() -> owners.get(0).fail(e));
-    }
   }
 
   /** Locks the rows named by this key, and drops the members whose row is someone else's. */
@@ -92,7 +54,7 @@ final class SharedCommit {
     if (values.isEmpty()) {
       return;
     }
-    RowReader reader = new RowReader(session, table, RowReader.keyCells(table));
+    RowReader reader = new RowReader(transactions.session(), table, RowReader.keyCells(table));
     Map<Object, Row> locked = reader.findAll(key, values, lock);
     values.removeAll(locked.keySet());
     if (lock == Lock.WRITE_IF_FREE && !values.isEmpty()) {
@@ -103,7 +65,6 @@ final class SharedCommit {
       Row row = locked.get(valueOf(member, key));
       if (row != null) {
         writer.holds(writeOf(member), row);
-        held.add(writeOf(member));
       }
     }
   }

@@ -56,7 +56,10 @@ public final class SideEffects {
   private final Map<String, List<Trigger>> triggers;
 
   public SideEffects(List<ForeignKey> foreignKeys, List<Trigger> triggers) {
-    byParent = foreignKeys.stream().collect(Collectors.groupingBy(ForeignKey::parent));
+    byParent =
+        foreignKeys.stream()
+            .filter(key -> key.onDelete != Action.NONE || key.onUpdate != Action.NONE)
+            .collect(Collectors.groupingBy(ForeignKey::parent));
     this.triggers = triggers.stream().collect(Collectors.groupingBy(Trigger::table));
   }
 

@@ -8,6 +8,7 @@ import io.rowgate.schema.Key;
 import io.rowgate.schema.Table;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where the SQL, the values and the errors of one kind of database differ from another's. */
@@ -76,6 +77,11 @@ public interface Dialect {
   }
 
   boolean hasReturning();
+
+  /** One statement for writes of one shape whose rows are all locked, if there is a quicker one. */
+  default @Nullable Sql asOneStatement(List<Plan.Write> run) {
+    return null;
+  }
 
   /**
    * A count that grows with each row that the session changes, by cascades and triggers too; or -1

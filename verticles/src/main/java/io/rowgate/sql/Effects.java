@@ -2,7 +2,13 @@ package io.rowgate.sql;
 
 import io.rowgate.codecs.Limits;
 import io.rowgate.codecs.Row;
+import io.rowgate.plan.Plan.Action;
+import io.rowgate.plan.Plan.Target;
+import io.rowgate.plan.Plan.Write;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Key;
 import io.rowgate.schema.Schema;
+import io.rowgate.schema.SideEffects;
 import io.rowgate.schema.Table;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -63,13 +69,56 @@ public final class Effects {
     return capturing;
   }
 
-  void touched(Table table, @Nullable Object identity) {
+  /** Notes the write's row, if its key names it as the cache does. */
+  void touchedTarget(Write write) {
+    Target target = write.target();
+    if (target != null && namesIdentity(write.table(), target)) {
+      touched(write.table(), target.value());
+    }
+  }
+
+  void touchedRow(Table table, Row row) {
+    Key identity = table.identity();
+    touched(table, identity == null ? null : identity.valueIn(row));
+  }
+
+  /** Notes the tables that the write's cascades and triggers may change. */
+  void touchedBy(Write write, Action action) {
+    SideEffects sideEffects = schema.sideEffects();
+    Table table = write.table();
+    if (sideEffects.isInert(table.name())) {
+      return;
+    }
+    Set<String> reached =
+        switch (action) {
+          case INSERT -> sideEffects.ofInsert(table.name());
+          case DELETE -> sideEffects.ofDelete(table.name());
+          default -> sideEffects.ofUpdate(table.name(), updatedColumns(write));
+        };
+    touched(reached, sideEffects.hasTriggers(table.name()) ? "trigger" : "cascade");
+  }
+
+  private static List<String> updatedColumns(Write write) {
+    List<String> names = new ArrayList<>();
+    WriteStatements.updated(write).forEach(assignment -> names.add(assignment.column().name()));
+    write.table().columns().stream()
+        .filter(column -> column.is(Column.Trait.GENERATED))
+        .forEach(column -> names.add(column.name()));
+    return names;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  static boolean namesIdentity(Table table, Target target) {
+    return target.key() == table.identity() && target.key().isExact();
+  }
+
+  private void touched(Table table, @Nullable Object identity) {
     if (identity != null && cached.test(table)) {
       rows.add(new TouchedRow(table, identity));
     }
   }
 
-  void touched(Set<String> anyRowOf, String reason) {
+  private void touched(Set<String> anyRowOf, String reason) {
     if (!anyRowOf.isEmpty()) {
       tables.addAll(anyRowOf);
       if (capturing) {

@@ -11,12 +11,9 @@ import io.rowgate.plan.Plan.Assignment;
 import io.rowgate.plan.Plan.Target;
 import io.rowgate.plan.Plan.Write;
 import io.rowgate.schema.Column;
-import io.rowgate.schema.Key;
-import io.rowgate.schema.SideEffects;
 import io.rowgate.schema.Table;
 import io.rowgate.sql.WriteStatements.Count;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -45,47 +42,23 @@ public final class RowWriter {
   /** Notes that this transaction has locked the write's row, of which it has the key cells. */
   public void holds(Write write, Row row) {
     held.add(write);
-    noteRow(write.table(), row);
+    effects.touchedRow(write.table(), row);
   }
 
   /** Whether the write is one statement, with nothing to read before or after it. */
-  public boolean isPlain(Write write) {
+  boolean isPlain(Write write) {
     return !readsBefore(write) && !readsAfter(write, write.action());
   }
 
-  /** The end of the run of plain writes of one shape that starts at {@code from}. */
-  public int endOfRun(List<Write> writes, int from) {
-    int end = from + 1;
-    while (end < writes.size()
-        && isPlain(writes.get(from))
-        && isPlain(writes.get(end))
-        && WriteStatements.haveSameShape(writes.get(from), writes.get(end))) {
-      end++;
-    }
-    return end;
-  }
-
-  /** Applies one write, or a {@linkplain #endOfRun run} of them in one round trip. */
-  public List<Reply.Written> applyRun(List<Write> run) throws SQLException {
-    if (run.size() == 1) {
-      return List.of(apply(run.get(0)));
-    }
-    Action action = run.get(0).action();
-    run.forEach(this::noteTarget);
-    noteSideEffects(run.get(0), action);
-    List<Count> counts = statements.run(run, action);
-    List<Reply.Written> replies = new ArrayList<>(run.size());
-    for (int i = 0; i < run.size(); i++) {
-      replies.add(reply(run.get(i), action, counts.get(i), null));
-    }
-    return replies;
+  boolean holdsAll(List<Write> writes) {
+    return held.containsAll(writes);
   }
 
   /**
    * @throws RowgateException after which the transaction must be undone, unless it is a {@code
    *     precondition_failed}
    */
-  public Reply.Written apply(Write write) throws SQLException {
+  Reply.Written apply(Write write) throws SQLException {
     try {
       return apply(write, effects.isCapturing());
     } catch (TooLargeToCapture e) {
@@ -97,7 +70,7 @@ public final class RowWriter {
   private Reply.Written apply(Write write, boolean capturing) throws SQLException {
     Target target = write.target();
     if (target == null || !readsBefore(write)) {
-      noteTarget(write);
+      effects.touchedTarget(write);
       return change(write, write.action(), null, capturing);
     }
     Row before = lock(write, target, capturing);
@@ -132,7 +105,7 @@ public final class RowWriter {
             || !write.view().rules().isEmpty()
             || (dialect.hasReturning() && adds(write))
             || (effects.needsIdentity(write.table())
-                && !namesIdentity(write.table(), target)
+                && !Effects.namesIdentity(write.table(), target)
                 && !held.contains(write)));
   }
 
@@ -156,7 +129,7 @@ public final class RowWriter {
     try {
       Row row = new RowReader(session, table, cells).find(target.key(), target.value(), Lock.WRITE);
       if (row != null) {
-        noteRow(table, row);
+        effects.touchedRow(table, row);
       }
       return row;
     } catch (RowgateException e) {
@@ -180,13 +153,13 @@ public final class RowWriter {
             ? -1
             : dialect.changeCount(session, table);
     if (changesBefore < 0 && !dialect.hasReturning()) {
-      noteSideEffects(write, action);
+      effects.touchedBy(write, action);
     }
 
     Row after = null;
     Count count;
     if (dialect.hasReturning() && (wantsRow || action == Action.INSERT)) {
-      List<Row> returned = runReturning(write, action);
+      List<Row> returned = statements.returning(statements.of(write, action), 1);
       after = returned.isEmpty() ? null : returned.get(0);
       count = new Count(returned.size(), action == Action.INSERT ? idIn(table, after) : null);
     } else {
@@ -207,23 +180,9 @@ public final class RowWriter {
     if (dialect.hasReturning()
         && (changesBefore < 0
             || dialect.changeCount(session, table) != changesBefore + count.rows())) {
-      noteSideEffects(write, action);
+      effects.touchedBy(write, action);
     }
     return reply(write, action, count, action == Action.DELETE ? before : after);
-  }
-
-  /** Reads to the end: a constraint may fail only then. */
-  private List<Row> runReturning(Write write, Action action) throws SQLException {
-    BitSet cells = RowReader.allCells(write.table());
-    return session.query(
-        statements.of(write, action).add(" RETURNING ").selected(cells),
-        result -> {
-          List<Row> rows = new ArrayList<>(1);
-          while (rows.size() < 2 && result.next()) {
-            rows.add(session.readRow(result, write.table(), cells));
-          }
-          return rows;
-        });
   }
 
   private static void checkCount(Write write, Action action, int rows, boolean existed) {
@@ -242,7 +201,7 @@ public final class RowWriter {
   }
 
   /** A loosely typed database would turn text into zero, and an overflow into a real. */
-  private static void checkSums(Write write, Row before) {
+  static void checkSums(Write write, Row before) {
     for (Assignment assignment : write.assignments()) {
       Column column = assignment.column();
       Object old = assignment.adds() ? before.value(column.index()) : null;
@@ -260,12 +219,7 @@ public final class RowWriter {
     }
   }
 
-  /** The reply to a write that changed {@code count} rows, with no row to return. */
-  public static Reply.Written reply(Write write, int count) {
-    return reply(write, write.action(), new Count(count, null), null);
-  }
-
-  private static Reply.Written reply(Write write, Action action, Count count, @Nullable Row row) {
+  static Reply.Written reply(Write write, Action action, Count count, @Nullable Row row) {
     Column idColumn = write.table().autoIncrement();
     return new Reply.Written(
         write.datasource(),
@@ -277,53 +231,11 @@ public final class RowWriter {
             : null);
   }
 
-  private void noteTarget(Write write) {
-    Target target = write.target();
-    if (target != null && namesIdentity(write.table(), target)) {
-      effects.touched(write.table(), target.value());
-    }
-  }
-
-  private void noteRow(Table table, Row row) {
-    Key identity = table.identity();
-    effects.touched(table, identity == null ? null : identity.valueIn(row));
-  }
-
-  /** Notes the tables that the write's cascades and triggers may change. */
-  public void noteSideEffects(Write write, Action action) {
-    SideEffects sideEffects = effects.schema().sideEffects();
-    Table table = write.table();
-    if (sideEffects.isInert(table.name())) {
-      return;
-    }
-    Set<String> reached =
-        switch (action) {
-          case INSERT -> sideEffects.ofInsert(table.name());
-          case DELETE -> sideEffects.ofDelete(table.name());
-          default -> sideEffects.ofUpdate(table.name(), updatedColumns(write));
-        };
-    effects.touched(reached, sideEffects.hasTriggers(table.name()) ? "trigger" : "cascade");
-  }
-
-  private static List<String> updatedColumns(Write write) {
-    List<String> names = new ArrayList<>();
-    WriteStatements.updated(write).forEach(assignment -> names.add(assignment.column().name()));
-    write.table().columns().stream()
-        .filter(column -> column.is(Column.Trait.GENERATED))
-        .forEach(column -> names.add(column.name()));
-    return names;
-  }
-
-  @SuppressWarnings("ReferenceEquality")
-  private static boolean namesIdentity(Table table, Target target) {
-    return target.key() == table.identity() && target.key().isExact();
-  }
-
   private static boolean adds(Write write) {
     return write.assignments().stream().anyMatch(Assignment::adds);
   }
 
-  private static @Nullable Number idIn(Table table, @Nullable Row row) {
+  static @Nullable Number idIn(Table table, @Nullable Row row) {
     Column column = table.autoIncrement();
     return row == null || column == null ? null : (Number) row.value(column.index());
   }

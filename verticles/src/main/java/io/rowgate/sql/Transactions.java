@@ -53,7 +53,30 @@ public final class Transactions {
     }
   }
 
-  /** Applies a write, or each write of a batch, in the open transaction. */
+  /**
+   * Applies several requests in the open transaction, in runs where it can.
+   *
+   * @return what settles them once it has committed
+   */
+  public Runnable applyAll(RowWriter writer, List<PendingWrite> requests) throws SQLException {
+    List<Runnable> outcomes = new ArrayList<>();
+    for (int from = 0, end; from < requests.size(); from = end) {
+      end = from + 1;
+      if (requests.get(from).plan() instanceof Plan.Write) {
+        while (end < requests.size() && requests.get(end).plan() instanceof Plan.Write) {
+          end++;
+        }
+        applyWrites(writer, requests.subList(from, end), outcomes);
+      } else {
+        PendingWrite batch = requests.get(from);
+        Reply reply = apply(writer, batch.plan(), true);
+        outcomes.add(() -> batch.succeed(reply));
+      }
+    }
+    return () -> outcomes.forEach(Runnable::run);
+  }
+
+  /** Applies a write, or each write of a batch in turn, in the open transaction. */
   public Reply apply(RowWriter writer, Plan plan) throws SQLException {
     return apply(writer, plan, false);
   }
@@ -69,14 +92,16 @@ public final class Transactions {
     for (int deadlocks = 0; !pending.isSettled(); ) {
       try {
         pending.succeed(attempt(pending.plan(), bare, merging));
-      } catch (SQLException e) {
-        if (session.isLost()) {
-          throw e;
+      } catch (SQLException | RuntimeException e) {
+        if (e instanceof SQLException sql && session.isLost()) {
+          throw sql;
         }
-        RuntimeException failure = explain(e, pending.plan());
-        if (session.dialect().isDeadlock(e) && deadlocks++ < DEADLOCK_RETRIES) {
+        if (e instanceof SQLException sql
+            && session.dialect().isDeadlock(sql)
+            && deadlocks++ < DEADLOCK_RETRIES) {
           continue;
         }
+        RuntimeException failure = explain(e, pending.plan());
         if (indexIsVague
             && failure instanceof RowgateException known
             && !known.code().isPassing()) {
@@ -84,8 +109,6 @@ public final class Transactions {
         } else {
           pending.fail(failure);
         }
-      } catch (RuntimeException e) {
-        pending.fail(explain(e, pending.plan()));
       }
     }
   }
@@ -104,16 +127,32 @@ public final class Transactions {
   }
 
   public static boolean isUnknown(@Nullable Exception failure) {
-    return hasCode(failure, ErrorCode.OUTCOME_UNKNOWN);
+    return failure instanceof RowgateException known && known.code() == ErrorCode.OUTCOME_UNKNOWN;
   }
 
-  /** Whether a single write that failed like this has left its transaction untouched. */
-  public static boolean isHarmless(Exception failure, Plan plan) {
-    return plan instanceof Plan.Write && hasCode(failure, ErrorCode.PRECONDITION_FAILED);
-  }
-
-  private static boolean hasCode(@Nullable Exception failure, ErrorCode code) {
-    return failure instanceof RowgateException known && known.code() == code;
+  private void applyWrites(RowWriter writer, List<PendingWrite> requests, List<Runnable> outcomes)
+      throws SQLException {
+    List<Plan.Write> writes = requests.stream().map(each -> (Plan.Write) each.plan()).toList();
+    WriteRuns runs = new WriteRuns(session, effects, writer);
+    for (int from = 0, end; from < writes.size(); from = end) {
+      end = runs.endOfRun(writes, from);
+      List<PendingWrite> owners = requests.subList(from, end);
+      try {
+        List<Reply.Written> replies = runs.apply(writes.subList(from, end));
+        outcomes.add(
+            () -> {
+              for (int i = 0; i < owners.size(); i++) {
+                owners.get(i).succeed(replies.get(i));
+              }
+            });
+      } catch (RowgateException e) {
+        // This one failure leaves the transaction untouched, and only a run of one can have it.
+        if (e.code() != ErrorCode.PRECONDITION_FAILED) {
+          throw e;
+        }
+        outcomes.add(() -> owners.get(0).fail(e));
+      }
+    }
   }
 
   private Reply attempt(Plan plan, boolean bare, boolean merging) throws SQLException {
@@ -132,12 +171,13 @@ public final class Transactions {
     }
     List<Plan.Write> writes = ((Plan.Batch) plan).writes();
     List<Reply.Written> results = new ArrayList<>(writes.size());
+    WriteRuns runs = new WriteRuns(session, effects, writer);
     long returnedBytes = 0;
     while (results.size() < writes.size()) {
       index = results.size();
-      int end = merging ? writer.endOfRun(writes, index) : index + 1;
+      int end = merging ? runs.endOfRun(writes, index) : index + 1;
       indexIsVague = end - index > 1;
-      results.addAll(writer.applyRun(writes.subList(index, end)));
+      results.addAll(runs.apply(writes.subList(index, end)));
       Reply.Written last = results.get(end - 1);
       returnedBytes += last.returned() == null ? 0 : last.returned().bytes();
       if (returnedBytes > Limits.REPLY_BYTES) {

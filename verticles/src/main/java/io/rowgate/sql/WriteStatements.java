@@ -1,5 +1,6 @@
 package io.rowgate.sql;
 
+import io.rowgate.codecs.Row;
 import io.rowgate.plan.Plan.Action;
 import io.rowgate.plan.Plan.Assignment;
 import io.rowgate.plan.Plan.Target;
@@ -11,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -32,10 +34,10 @@ final class WriteStatements {
    * @param action the write's own, or what its upsert turned out to be
    */
   Sql of(Write write, Action action) {
-    Sql sql = session.sql(write.table());
     if (action == Action.INSERT) {
-      return insert(sql, write);
+      return insertAll(List.of(write));
     }
+    Sql sql = session.sql(write.table());
     Target target = Objects.requireNonNull(write.target());
     if (action == Action.DELETE) {
       sql.add("DELETE FROM ").tableName();
@@ -144,23 +146,54 @@ final class WriteStatements {
     return exact.bitLength() < 64 ? (Number) exact.longValue() : exact;
   }
 
-  /** Null if the database is to pick the id, which zero asks for too. */
-  private static @Nullable Number givenId(Write write) {
+  /** The id that an insert gives its row, if it does. */
+  static @Nullable Number idIn(Write write) {
     Column column = write.table().autoIncrement();
     Assignment given = column == null ? null : write.assignmentTo(column);
-    return given != null && given.value() instanceof Number id && id.doubleValue() != 0 ? id : null;
+    return given == null ? null : (Number) given.value();
   }
 
-  private Sql insert(Sql sql, Write write) {
-    sql.add("INSERT ").add(dialect.conflictClause(write)).add("INTO ").tableName();
-    if (write.assignments().isEmpty()) {
+  /** Null if the database is to pick the id, which zero may ask for too. */
+  private static @Nullable Number givenId(Write write) {
+    Number id = idIn(write);
+    return id != null && id.doubleValue() != 0 ? id : null;
+  }
+
+  /** Inserts of one shape, as one statement. */
+  Sql insertAll(List<Write> writes) {
+    Write first = writes.get(0);
+    Sql sql = session.sql(first.table());
+    sql.add("INSERT ").add(dialect.conflictClause(first)).add("INTO ").tableName();
+    if (first.assignments().isEmpty()) {
       return sql.add(dialect.defaultValues());
     }
-    List<@Nullable Object> values = new ArrayList<>(write.assignments().size());
-    for (Assignment assignment : write.assignments()) {
-      sql.add(values.isEmpty() ? " (" : ",").name(assignment.column());
-      values.add(assignment.value());
+    String separator = " (";
+    for (Assignment assignment : first.assignments()) {
+      sql.add(separator).name(assignment.column());
+      separator = ",";
     }
-    return sql.add(") VALUES ").values(values);
+    separator = ") VALUES (";
+    for (Write write : writes) {
+      for (Assignment assignment : write.assignments()) {
+        sql.add(separator).value(assignment.value());
+        separator = ",";
+      }
+      separator = "),(";
+    }
+    return sql.add(")");
+  }
+
+  /** Runs a write for its rows. It reads to the end, where a constraint may yet fail. */
+  List<Row> returning(Sql write, int expectedRows) throws SQLException {
+    BitSet cells = RowReader.allCells(write.table());
+    return session.query(
+        write.add(" RETURNING ").selected(cells),
+        result -> {
+          List<Row> rows = new ArrayList<>(expectedRows);
+          while (rows.size() <= expectedRows && result.next()) {
+            rows.add(session.readRow(result, write.table(), cells));
+          }
+          return rows;
+        });
   }
 }

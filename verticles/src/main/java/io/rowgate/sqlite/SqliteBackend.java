@@ -19,6 +19,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
@@ -32,6 +33,10 @@ final class SqliteBackend implements Backend {
   private static final int BUSY_MILLIS = 3000;
   private static final int POLL_MILLIS = 20;
   private static final int MAPPED_BYTES = 256 << 20;
+  private static final int WRITER_CACHE_KIB = 32 * 1024;
+
+  /** Ten times the default: a page that is written often is copied back to the file less often. */
+  private static final int CHECKPOINT_PAGES = 10_000;
 
   private final Vertx vertx;
   private final SqliteSettings settings;
@@ -53,7 +58,7 @@ final class SqliteBackend implements Backend {
     readers = readerCount == 0 ? writer : pool(readerCount, readOnly, timeout);
     poller = new Poller(config.name());
     try {
-      writer.with(session -> readOnly ? "" : useWriteAheadLog(session));
+      writer.with(session -> readOnly || setUpWriter(session));
     } catch (SQLException | RuntimeException e) {
       close();
       throw new ConfigException(
@@ -128,9 +133,10 @@ final class SqliteBackend implements Backend {
     writer.close();
   }
 
-  private static String useWriteAheadLog(Session session) throws SQLException {
-    return session.query(
-        "PRAGMA journal_mode=WAL", result -> result.next() ? result.getString(1) : "");
+  private static boolean setUpWriter(Session session) throws SQLException {
+    session.execute("PRAGMA cache_size=-" + WRITER_CACHE_KIB);
+    return session.query("PRAGMA journal_mode=WAL", ResultSet::next)
+        && session.query("PRAGMA wal_autocheckpoint=" + CHECKPOINT_PAGES, ResultSet::next);
   }
 
   private ConnectionPool pool(int size, boolean readOnly, Duration timeout) throws SQLException {

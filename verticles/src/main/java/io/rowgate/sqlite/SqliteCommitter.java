@@ -51,15 +51,15 @@ final class SqliteCommitter implements Committer {
   private static boolean together(
       Transactions transactions, List<PendingWrite> writes, boolean savepoints)
       throws SQLException {
-    List<Runnable> outcomes = new ArrayList<>(writes.size());
     try {
-      transactions.atomically(
-          writer -> {
-            for (PendingWrite write : writes) {
-              outcomes.add(apply(transactions, writer, write, savepoints));
-            }
-            return true;
-          });
+      transactions
+          .atomically(
+              writer ->
+                  savepoints
+                      ? applyEach(transactions, writer, writes)
+                      : transactions.applyAll(writer, writes))
+          .run();
+      return true;
     } catch (SQLException e) {
       if (SqliteErrors.isBusy(e)) {
         throw e;
@@ -71,34 +71,25 @@ final class SqliteCommitter implements Committer {
       }
       return Transactions.isUnknown(e);
     }
-    outcomes.forEach(Runnable::run);
-    return true;
   }
 
-  /** Gives what settles the write once the transaction has committed. */
-  private static Runnable apply(
-      Transactions transactions, RowWriter writer, PendingWrite write, boolean savepoint)
-      throws SQLException {
+  /** Gives what settles the writes once the transaction has committed. */
+  private static Runnable applyEach(
+      Transactions transactions, RowWriter writer, List<PendingWrite> writes) throws SQLException {
     Session session = transactions.session();
-    if (savepoint) {
+    List<Runnable> outcomes = new ArrayList<>(writes.size());
+    for (PendingWrite write : writes) {
       session.execute("SAVEPOINT request");
-    }
-    Runnable outcome;
-    try {
-      Reply reply = transactions.undoable(() -> transactions.apply(writer, write.plan()));
-      outcome = () -> write.succeed(reply);
-    } catch (SQLException | RuntimeException e) {
-      if (savepoint) {
+      try {
+        Reply reply = transactions.undoable(() -> transactions.apply(writer, write.plan()));
+        outcomes.add(() -> write.succeed(reply));
+      } catch (SQLException | RuntimeException e) {
         session.execute("ROLLBACK TO request");
-      } else if (!Transactions.isHarmless(e, write.plan())) {
-        throw e;
+        RuntimeException failure = transactions.explain(e, write.plan());
+        outcomes.add(() -> write.fail(failure));
       }
-      RuntimeException failure = transactions.explain(e, write.plan());
-      outcome = () -> write.fail(failure);
-    }
-    if (savepoint) {
       session.execute("RELEASE request");
     }
-    return outcome;
+    return () -> outcomes.forEach(Runnable::run);
   }
 }

@@ -1,0 +1,163 @@
+package io.rowgate.sql;
+
+import io.rowgate.codecs.Reply;
+import io.rowgate.codecs.Row;
+import io.rowgate.plan.Plan.Action;
+import io.rowgate.plan.Plan.Target;
+import io.rowgate.plan.Plan.Write;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Key;
+import io.rowgate.schema.Table;
+import io.rowgate.sql.WriteStatements.Count;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Applies consecutive writes of one shape with a few statements for them all. Whatever is unusual
+ * about one of them fails the run; the caller then undoes it and gives the writes to {@link
+ * RowWriter} one by one.
+ */
+final class WriteRuns {
+  /** Keeps a statement that returns its rows within the limit on parameters, and worth caching. */
+  private static final int VALUES_PER_INSERT = 512;
+
+  private final Session session;
+  private final Effects effects;
+  private final RowWriter writer;
+  private final WriteStatements statements;
+
+  WriteRuns(Session session, Effects effects, RowWriter writer) {
+    this.session = session;
+    this.effects = effects;
+    this.writer = writer;
+    statements = new WriteStatements(session);
+  }
+
+  /** The end of the run that starts at {@code from}, which has at least that write. */
+  int endOfRun(List<Write> writes, int from) {
+    Write first = writes.get(from);
+    boolean plain = writer.isPlain(first);
+    int limit = writes.size();
+    if (!plain && first.action() == Action.INSERT) {
+      limit = Math.min(limit, from + VALUES_PER_INSERT / Math.max(1, first.assignments().size()));
+    }
+    Set<Object> rows = new HashSet<>();
+    int end = from;
+    while (end < limit && WriteStatements.haveSameShape(first, writes.get(end))) {
+      Write next = writes.get(end);
+      if (plain ? !writer.isPlain(next) : !canCapture(next, rows)) {
+        break;
+      }
+      end++;
+    }
+    return Math.max(end, from + 1);
+  }
+
+  List<Reply.Written> apply(List<Write> run) throws SQLException {
+    Write first = run.get(0);
+    if (run.size() == 1) {
+      return List.of(writer.apply(first));
+    }
+    List<Count> counts =
+        writer.isPlain(first)
+            ? plain(run)
+            : first.action() == Action.INSERT ? capturedInserts(run) : capturedChanges(run);
+    List<Reply.Written> replies = new ArrayList<>(run.size());
+    for (int i = 0; i < run.size(); i++) {
+      replies.add(RowWriter.reply(run.get(i), first.action(), counts.get(i), null));
+    }
+    return replies;
+  }
+
+  /** Whether the write's rows are the same when read before and after the whole run. */
+  private boolean canCapture(Write write, Set<Object> rowsOfRun) {
+    if (!session.dialect().hasReturning()
+        || write.returning()
+        || !write.conditions().isEmpty()
+        || !effects.schema().sideEffects().isInert(write.table().name())) {
+      return false;
+    }
+    Target target = write.target();
+    if (target == null) {
+      return !write.assignments().isEmpty();
+    }
+    return write.action() != Action.UPSERT
+        && write.view().rules().isEmpty()
+        && target.key().isExact()
+        && !write.assignsPartOf(target.key())
+        && rowsOfRun.add(target.value());
+  }
+
+  private List<Count> plain(List<Write> run) throws SQLException {
+    Write first = run.get(0);
+    run.forEach(effects::touchedTarget);
+    effects.touchedBy(first, first.action());
+    Sql merged = writer.holdsAll(run) ? session.dialect().asOneStatement(run) : null;
+    if (merged == null) {
+      return statements.run(run, first.action());
+    }
+    expect(session.update(merged) == run.size());
+    return run.stream().map(write -> new Count(1, null)).toList();
+  }
+
+  private List<Count> capturedInserts(List<Write> run) throws SQLException {
+    Table table = run.get(0).table();
+    List<Row> rows = statements.returning(statements.insertAll(run), run.size());
+    expect(rows.size() == run.size());
+    Column id = table.autoIncrement();
+    boolean generated = id != null && run.get(0).assignmentTo(id) == null;
+    if (generated) {
+      // The order of returned rows is not promised, but consecutive ids follow the statement's.
+      rows.sort(Comparator.comparingLong(row -> idOf(table, row)));
+      expect(idOf(table, rows.get(rows.size() - 1)) - idOf(table, rows.get(0)) == rows.size() - 1);
+    }
+    List<Count> counts = new ArrayList<>(run.size());
+    for (int i = 0; i < run.size(); i++) {
+      effects.written(table, null, rows.get(i));
+      counts.add(
+          new Count(
+              1, generated ? (Number) idOf(table, rows.get(i)) : WriteStatements.idIn(run.get(i))));
+    }
+    return counts;
+  }
+
+  private List<Count> capturedChanges(List<Write> run) throws SQLException {
+    Write first = run.get(0);
+    Table table = first.table();
+    Key key = Objects.requireNonNull(first.target()).key();
+    List<Object> values = new ArrayList<>(run.size());
+    run.forEach(write -> values.add(Objects.requireNonNull(write.target()).value()));
+    RowReader reader = new RowReader(session, table, RowReader.allCells(table));
+    Map<Object, Row> before = reader.findAll(key, values, Lock.WRITE);
+    before.values().forEach(row -> effects.touchedRow(table, row));
+    List<Count> counts = statements.run(run, first.action());
+    Map<Object, Row> after =
+        first.action() == Action.DELETE ? Map.of() : reader.findAll(key, values, Lock.WRITE);
+    expect(first.action() == Action.DELETE || after.size() == before.size());
+    for (int i = 0; i < run.size(); i++) {
+      Row old = before.get(values.get(i));
+      expect(counts.get(i).rows() == (old == null ? 0 : 1));
+      if (old != null) {
+        RowWriter.checkSums(run.get(i), old);
+        effects.written(table, old, after.get(values.get(i)));
+      }
+    }
+    return counts;
+  }
+
+  private static long idOf(Table table, Row row) {
+    return Objects.requireNonNull(RowWriter.idIn(table, row)).longValue();
+  }
+
+  private static void expect(boolean usual) throws SQLException {
+    if (!usual) {
+      throw new SQLException("These writes cannot be applied as a run");
+    }
+  }
+}
