@@ -40,6 +40,7 @@ public final class Stats {
         .put("cache_bytes", count("cache_bytes"))
         .put("cache_hits_total", count("cache_hits_total"))
         .put("cache_misses_total", count("cache_misses_total"))
+        .put("feed_lag_seconds", metrics.read("feed_lag_seconds").max().orElse(0))
         .put("latency_window_size", latencyWindowSize)
         .put("latency_samples", count("api_latency_samples"))
         .put("avg_latency_ms", metrics.read("api_latency_avg_ms").sum())

@@ -1,0 +1,40 @@
+package io.rowgate.http;
+
+import io.rowgate.datasource.Datasources;
+import io.rowgate.openapi.OpenApi;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Iterator;
+
+/** {@code /openapi.json}: the API, with the tables as the caller sees them now. */
+public final class OpenApiRoutes implements Routes {
+  private final Datasources datasources;
+
+  public OpenApiRoutes(Datasources datasources) {
+    this.datasources = datasources;
+  }
+
+  @Override
+  public void addTo(Router router) {
+    router.get("/openapi.json").handler(this::describe);
+  }
+
+  private void describe(RoutingContext routed) {
+    routed.response().setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, "application/json");
+    send(routed, OpenApi.of(datasources.catalog(), Gate.identity(routed).caller()));
+  }
+
+  /** A piece is made once the last has left, and other requests get their turn in between. */
+  private static void send(RoutingContext routed, Iterator<Buffer> pieces) {
+    if (pieces.hasNext()) {
+      routed
+          .response()
+          .write(pieces.next())
+          .onSuccess(sent -> routed.vertx().runOnContext(turn -> send(routed, pieces)));
+    } else {
+      routed.end();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.rowgate.openapi;
+
+import io.rowgate.codecs.JsonOut;
+import io.rowgate.config.Version;
+import io.rowgate.plan.Caller;
+import io.rowgate.plan.Catalog;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.JsonObject;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The OpenAPI 3.1 document, in pieces: the endpoints first, then a table at a time, since a
+ * thousand wide tables make more text than the heap may hold.
+ */
+public final class OpenApi implements Iterator<Buffer> {
+  /** Those of the document, its components and their schemas. */
+  private static final String LAST_BRACES = "}}}";
+
+  private final List<TableSchemas> tables;
+  private int given;
+
+  private OpenApi(List<TableSchemas> tables) {
+    this.tables = tables;
+  }
+
+  public static Iterator<Buffer> of(Catalog catalog, Caller caller) {
+    Set<String> ambiguous = catalog.ambiguousTables().keySet();
+    return new OpenApi(
+        catalog.datasources().stream()
+            .flatMap(datasource -> catalog.tables(datasource, caller).stream())
+            .filter(view -> view.canRead() || view.canWrite())
+            .map(view -> new TableSchemas(view, ambiguous.contains(view.name())))
+            .toList());
+  }
+
+  @Override
+  public boolean hasNext() {
+    return given <= tables.size();
+  }
+
+  @Override
+  public Buffer next() {
+    JsonOut out = new JsonOut();
+    if (given == 0) {
+      out.value(beginning()).truncate(out.size() - LAST_BRACES.length());
+    } else {
+      tables
+          .get(given - 1)
+          .components()
+          .forEach(part -> out.raw(',').text(part.getKey()).raw(':').value(part.getValue()));
+    }
+    given++;
+    return (hasNext() ? out : out.ascii(LAST_BRACES)).toBuffer();
+  }
+
+  private JsonObject beginning() {
+    JsonObject bearer =
+        JsonObject.of("type", "http", "scheme", "bearer", "description", "An API key or a JWT.");
+    JsonObject schemas =
+        Replies.components(ofTables(table -> table.row(false)), ofTables(table -> table.row(true)));
+    return new JsonObject()
+        .put("openapi", "3.1.0")
+        .put("info", JsonObject.of("title", "Rowgate", "version", Version.current()))
+        .put("servers", List.of(JsonObject.of("url", "/")))
+        .put("security", List.of(JsonObject.of("bearer", List.of()), new JsonObject()))
+        .put("paths", Paths.of(operation -> ofTables(table -> table.request(operation))))
+        .put(
+            "components",
+            JsonObject.of("securitySchemes", JsonObject.of("bearer", bearer))
+                .put("schemas", schemas));
+  }
+
+  private List<JsonObject> ofTables(Function<TableSchemas, @Nullable JsonObject> part) {
+    return tables.stream().map(part).filter(Objects::nonNull).toList();
+  }
+}

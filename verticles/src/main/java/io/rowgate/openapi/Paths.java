@@ -1,0 +1,127 @@
+package io.rowgate.openapi;
+
+import static io.rowgate.openapi.Schemas.array;
+import static io.rowgate.openapi.Schemas.ref;
+import static io.rowgate.openapi.Schemas.type;
+
+import io.rowgate.codecs.Limits;
+import io.rowgate.codecs.Operation;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import java.util.function.Function;
+
+/** The endpoints. A row operation that no table takes is left out. */
+final class Paths {
+  private static final String JSON = "application/json";
+  private static final String TEXT = "text/plain";
+
+  private final JsonObject paths = new JsonObject();
+
+  private Paths() {}
+
+  /**
+   * @param bodies for each operation, its body on each table that takes it
+   */
+  static JsonObject of(Function<Operation, List<JsonObject>> bodies) {
+    Paths all = new Paths();
+    for (Operation operation : Operation.values()) {
+      List<JsonObject> choices = bodies.apply(operation);
+      if (!choices.isEmpty()) {
+        all.addRows(operation, Schemas.anyOf(choices));
+      }
+    }
+    all.addEvents();
+    all.addStatus();
+    return all.paths;
+  }
+
+  private void addRows(Operation operation, JsonObject body) {
+    JsonObject endpoint =
+        switch (operation) {
+          case SELECT -> post(operation, "Read a row by a key", "Selected", "200");
+          case SELECT_MANY -> post(operation, "Read rows by values of one key", "Selected", "200");
+          case QUERY -> post(operation, "Read a page of rows", "Page", "200");
+          case INSERT -> post(operation, "Add a row", "Written", "201");
+          case UPSERT ->
+              post(operation, "Add or change a row by its primary key", "Written", "200", "201");
+          case UPDATE -> post(operation, "Change a row by a key", "Written", "200");
+          case DELETE -> post(operation, "Delete a row by a key", "Written", "200");
+          case BATCH -> post(operation, "Make several writes, all or none", "Batched", "200");
+        };
+    JsonObject schema = operation == Operation.BATCH ? batchOf(body) : body;
+    endpoint.put("requestBody", JsonObject.of("required", true, "content", content(JSON, schema)));
+  }
+
+  private static JsonObject batchOf(JsonObject write) {
+    JsonObject writes = array(write).put("minItems", 1).put("maxItems", Limits.ITEMS);
+    return Schemas.object(
+        JsonObject.of("datasource", type("string"), "operations", writes), List.of("operations"));
+  }
+
+  private void addEvents() {
+    JsonObject stream = type("string").put("x-event-data", ref("Event"));
+    add(
+            "get",
+            "/events",
+            "Follow the changes of a datasource",
+            content("text/event-stream", stream),
+            "200")
+        .put("description", "Server-Sent Events. The data of each is the component Event.")
+        .put(
+            "parameters",
+            List.of(
+                query("datasource", type("string")),
+                query("tables", array(type("string"))).put("explode", false),
+                query("filter", array(type("string"))).put("description", "column:value"),
+                query("snapshot", type("boolean")),
+                query("last_event_id", type("string")),
+                query("access_token", type("string")),
+                query("Last-Event-ID", type("string")).put("in", "header")));
+  }
+
+  private void addStatus() {
+    JsonObject text = content(TEXT, type("string"));
+    JsonObject json = content(JSON, type("object"));
+    add("get", "/health", "Whether the process is alive", text, "200").put("security", List.of());
+    add("get", "/ready", "Whether every datasource answers", text, "200")
+        .put("security", List.of());
+    add("get", "/metrics", "Metrics for Prometheus", text, "200");
+    add("get", "/api/v1/schema", "The tables, their columns and keys", json, "200")
+        .put("parameters", List.of(query("table", type("string"))));
+    add("get", "/api/v1/cluster", "The nodes and their ring", json, "200");
+    add("get", "/api/v1/stats", "Counts and latencies", json, "200");
+    add("get", "/api/v1/get-config", "The version and the limits in force", json, "200");
+    add("post", "/api/v1/cache/enable", "Let reads use the cache", json, "200");
+    add("post", "/api/v1/cache/disable", "Have reads bypass the cache", json, "200");
+  }
+
+  private JsonObject post(Operation operation, String summary, String reply, String... statuses) {
+    return add("post", operation.path(), summary, content(JSON, ref(reply)), statuses);
+  }
+
+  private JsonObject add(
+      String method, String path, String summary, JsonObject content, String... statuses) {
+    JsonObject responses = new JsonObject();
+    for (String status : statuses) {
+      String description = status.equals("201") ? "The row was made." : "Done.";
+      responses.put(status, JsonObject.of("description", description, "content", content));
+    }
+    responses.put(
+        "default",
+        JsonObject.of(
+            "description", "A refusal or a failure.", "content", content(JSON, ref("Error"))));
+    String id = path.replaceFirst("^(/api/v1)?/", "").replace('/', '-');
+    JsonObject endpoint =
+        JsonObject.of("operationId", id, "summary", summary, "responses", responses);
+    paths.put(path, JsonObject.of(method, endpoint));
+    return endpoint;
+  }
+
+  private static JsonObject query(String name, JsonObject schema) {
+    return JsonObject.of("name", name, "in", "query", "schema", schema);
+  }
+
+  private static JsonObject content(String mediaType, JsonObject schema) {
+    return JsonObject.of(mediaType, JsonObject.of("schema", schema));
+  }
+}

@@ -1,0 +1,50 @@
+/** A figure with a small line of its recent values. */
+
+import { element } from "./dom.js";
+
+const POINTS = 60;
+const HEIGHT = 20;
+
+function svg(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+export class Chart {
+  #values = [];
+  #figure = element("strong", {}, "–");
+  #unit = element("span", { className: "muted" });
+  #area = svg("polygon", {});
+  #line = svg("polyline", {});
+
+  constructor(title) {
+    const frame = {
+      viewBox: `0 -1 ${POINTS - 1} ${HEIGHT + 2}`,
+      preserveAspectRatio: "none",
+      "aria-hidden": "true",
+    };
+    this.node = element(
+      "figure",
+      { className: "card" },
+      element("figcaption", {}, title),
+      element("p", {}, this.#figure, " ", this.#unit),
+      svg("svg", frame, this.#area, this.#line),
+    );
+  }
+
+  /** `value` is NaN when there was nothing to measure. The line's top is at least `scale`. */
+  add({ value, unit, scale }) {
+    const known = Number.isFinite(value);
+    const digits = value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 2 };
+    this.#figure.textContent = known ? value.toLocaleString("en", digits) : "–";
+    this.#unit.textContent = unit;
+    this.#values = [...this.#values.slice(1 - POINTS), known ? value : 0];
+    const top = Math.max(scale, ...this.#values);
+    const left = POINTS - this.#values.length;
+    const points = this.#values.map((each, at) => [left + at, HEIGHT * (1 - each / top)]);
+    this.#line.setAttribute("points", points.join(" "));
+    this.#area.setAttribute("points", [[left, HEIGHT], ...points, [POINTS - 1, HEIGHT]].join(" "));
+  }
+}
