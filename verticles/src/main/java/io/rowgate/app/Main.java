@@ -5,12 +5,16 @@ import io.rowgate.config.Version;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ScopeType;
 
 /** The {@code rowgate} command. */
 @Command(
     name = "rowgate",
     description = "A row API and a live change feed in front of MySQL and SQLite.",
-    mixinStandardHelpOptions = true)
+    versionProvider = Main.Release.class,
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT)
 public final class Main {
   /** Defaults for the libraries, when the process is Rowgate's own. A -D option wins. */
   private static final Map<String, String> PROPERTIES =
@@ -27,14 +31,33 @@ public final class Main {
           // Vert.x's launcher would add a stack trace to each problem that is listed here.
           Map.entry("org.slf4j.simpleLogger.log.io.vertx.launcher", "off"));
 
+  private static final String[] EXAMPLES = {
+    "%nExamples:",
+    "  rowgate run shop.db",
+    "  rowgate run mysql://app@127.0.0.1/shop --port 8081",
+    "  rowgate check -conf rowgate.json"
+  };
+
+  static final class Release implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"Rowgate " + Version.current()};
+    }
+  }
+
   private Main() {}
 
   public static void main(String[] args) {
     PROPERTIES.forEach(System.getProperties()::putIfAbsent);
     RunCommand run = new RunCommand();
     CommandLine commands =
-        new CommandLine(new Main()).addSubcommand(run).setExecutionExceptionHandler(Main::report);
-    commands.getCommandSpec().versionProvider(() -> new String[] {"Rowgate " + Version.current()});
+        new CommandLine(new Main())
+            .addSubcommand(run)
+            .addSubcommand(new CheckCommand())
+            .setExecutionExceptionHandler(Main::report);
+    commands.getCommandSpec().usageMessage().footer(EXAMPLES);
+    // A file's name may begin with an at sign.
+    commands.setExpandAtFiles(false);
     int status = commands.execute(args.length == 0 ? new String[] {"run"} : args);
     if (!run.isServing()) {
       System.exit(status);

@@ -15,8 +15,10 @@ import io.rowgate.feed.BusPublisher;
 import io.rowgate.feed.Feeds;
 import io.rowgate.http.AdminRoutes;
 import io.rowgate.http.BrowserGuard;
+import io.rowgate.http.ConsoleRoutes;
 import io.rowgate.http.HealthRoutes;
 import io.rowgate.http.HttpVerticle;
+import io.rowgate.http.OpenApiRoutes;
 import io.rowgate.http.Perimeter;
 import io.rowgate.http.Responses;
 import io.rowgate.http.Routes;
@@ -124,6 +126,8 @@ public final class RowgateVerticle extends VerticleBase {
         List.of(
             new HealthRoutes(datasources, cluster::requireStanding),
             new SchemaRoutes(datasources),
+            new OpenApiRoutes(datasources),
+            new ConsoleRoutes(),
             new AdminRoutes(config, datasources, stats, registry::scrape, cluster::topology));
     BrowserGuard guard =
         new BrowserGuard(config.server(), config.auth().permitsExposure(), cluster.nodeHosts());
@@ -140,7 +144,7 @@ public final class RowgateVerticle extends VerticleBase {
         .compose(deployed -> listen(config, perimeter, rows, opened.feeds, routes))
         .onSuccess(listening -> cluster.listening())
         .compose(listening -> Future.all(config.verticles().stream().map(this::deploy).toList()))
-        .onSuccess(deployed -> Summary.log(config, datasources, port));
+        .onSuccess(deployed -> Summary.log(config, datasources, opened.feeds, port));
   }
 
   /** Changes are made into records only where another verticle could be listening. */

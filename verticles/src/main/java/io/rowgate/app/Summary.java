@@ -5,6 +5,8 @@ import io.rowgate.config.RowgateConfig;
 import io.rowgate.config.Version;
 import io.rowgate.datasource.Datasource;
 import io.rowgate.datasource.Datasources;
+import io.rowgate.feed.Feed;
+import io.rowgate.feed.Feeds;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,15 +16,16 @@ final class Summary {
 
   private Summary() {}
 
-  static void log(RowgateConfig config, Datasources datasources, int port) {
-    for (Datasource datasource : datasources.all()) {
+  static void log(RowgateConfig config, Datasources datasources, Feeds feeds, int port) {
+    for (Feed feed : feeds.all()) {
+      Datasource datasource = datasources.get(feed.datasource());
       LOG.info(
-          "Datasource {} ({}): {} tables{}, cache {}",
+          "Datasource {} ({}): {}{}, {}",
           datasource.name(),
           datasource.config().type(),
-          datasource.views().size(),
+          count(datasource.views().size(), "table"),
           datasource.config().readOnly() ? ", read-only" : "",
-          datasource.cache().isEnabled() ? "enabled" : "off");
+          state(feed.whyOff() == null, datasource.cache().isEnabled() && feed.guardsCache()));
     }
     datasources
         .catalog()
@@ -35,10 +38,18 @@ final class Summary {
                     Text.quoteAll(owners)));
     String host = config.server().host();
     LOG.info(
-        "Rowgate {} is listening on {}://{}:{}",
+        "Rowgate {} is listening on {}://{}:{} (open it for the console)",
         Version.current(),
         config.server().scheme(),
         host.contains(":") ? "[" + host + "]" : host,
         port);
+  }
+
+  static String state(boolean feed, boolean cache) {
+    return "feed " + (feed ? "on" : "off") + ", cache " + (cache ? "on" : "off");
+  }
+
+  static String count(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
   }
 }

@@ -29,6 +29,8 @@ public record RowgateConfig(
         json,
         environment,
         root -> {
+          // Only editors use it.
+          root.optionalString("$schema");
           ServerConfig server = root.section("server", ServerConfig::read);
           RowgateConfig config =
               new RowgateConfig(

@@ -8,6 +8,7 @@ import io.rowgate.metrics.Metrics;
 import io.rowgate.plan.Catalog;
 import io.rowgate.plan.NamedColumns;
 import io.rowgate.plan.TableView;
+import io.rowgate.schema.Schema;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.sql.SQLException;
@@ -99,7 +100,6 @@ public final class Datasources implements AutoCloseable {
     all().forEach(datasource -> datasource.backend().close());
   }
 
-  /** Gives what is wrong with the datasource's lists of tables and hidden columns. */
   private List<String> add(DatasourceConfig entry, Metrics metrics) throws SQLException {
     Duration acquireTimeout = Duration.ofMillis(config.server().acquireTimeoutMs());
     Backend backend = ((BackendSettings) entry.engine()).open(vertx, entry, acquireTimeout);
@@ -112,14 +112,19 @@ public final class Datasources implements AutoCloseable {
     }
     byName.put(entry.name(), datasource);
     datasource.onSchemaChange(changed -> rebuildCatalog());
-    Collection<String> known = datasource.schema().tableNames();
+    return unknownNames(entry, datasource.schema());
+  }
+
+  /** What is wrong with a datasource's lists of tables and hidden columns. */
+  public static List<String> unknownNames(DatasourceConfig entry, Schema schema) {
+    Collection<String> known = schema.tableNames();
     List<String> problems = new ArrayList<>();
     entry.tables().stream()
         .filter(table -> !known.contains(table))
         .sorted()
         .map(t -> "'tables' names the unknown table " + Text.quote(t) + Text.didYouMean(t, known))
         .forEach(problems::add);
-    NamedColumns.problems(entry.hiddenColumns(), Map.of(entry.name(), datasource.schema().tables()))
+    NamedColumns.problems(entry.hiddenColumns(), Map.of(entry.name(), schema.tables()))
         .forEach(problem -> problems.add("hidden_columns: " + problem));
     return problems;
   }

@@ -16,6 +16,11 @@ public interface ChangeSource extends AutoCloseable {
   /** Why this datasource has no feed and how to turn it on; null if it has one. */
   @Nullable String whyOff();
 
+  /** Whether, as the database was set up at the start, the cache learns of every other writer. */
+  default boolean guardsCache() {
+    return true;
+  }
+
   boolean isConnected();
 
   double lagSeconds();

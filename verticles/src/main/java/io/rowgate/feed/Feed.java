@@ -44,6 +44,11 @@ public final class Feed implements AutoCloseable {
     return source.whyOff();
   }
 
+  /** See {@link ChangeSource#guardsCache}. */
+  public boolean guardsCache() {
+    return source.guardsCache();
+  }
+
   /**
    * @throws io.rowgate.codecs.RowgateException if the subscription is wrong or not allowed
    */

@@ -12,6 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code sqlite} section of a datasource.
@@ -35,6 +37,11 @@ public record SqliteSettings(String path) implements BackendSettings {
       section.problem("path", "is not a valid path or file: URI");
     }
     return settings;
+  }
+
+  /** The section that a command line's text stands for; null if it is another kind's URL. */
+  public static @Nullable Map<String, Object> settingsOf(String text) {
+    return text.contains("://") && !text.startsWith("file:") ? null : Map.of("path", text);
   }
 
   @Override

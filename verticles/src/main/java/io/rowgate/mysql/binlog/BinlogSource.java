@@ -81,6 +81,12 @@ public final class BinlogSource implements ChangeSource {
   }
 
   @Override
+  public boolean guardsCache() {
+    LiveReader reader = live;
+    return datasource.config().soleWriter() || (reader != null && reader.beganComplete());
+  }
+
+  @Override
   public boolean isConnected() {
     return proof.isConnected();
   }

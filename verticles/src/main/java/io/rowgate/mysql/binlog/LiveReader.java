@@ -42,6 +42,7 @@ final class LiveReader implements Runnable {
   private boolean faultReported;
   private volatile @Nullable History history;
   private volatile @Nullable String whyOff;
+  private volatile boolean beganComplete;
 
   /**
    * @param start where the first history begins; null for the end of the log
@@ -65,6 +66,10 @@ final class LiveReader implements Runnable {
     return whyOff;
   }
 
+  boolean beganComplete() {
+    return beganComplete;
+  }
+
   History history() throws IOException {
     History present = history;
     if (present == null) {
@@ -84,6 +89,7 @@ final class LiveReader implements Runnable {
   /** Checks the server and, if it can give a feed, begins a history. */
   void begin() throws IOException, InterruptedException {
     List<Problem> problems = BinlogChecks.run(server, datasource.schema());
+    beganComplete = problems.stream().allMatch(p -> p.effect() == Effect.RESETS);
     List<Problem> fatal = problems.stream().filter(p -> p.effect() == Effect.NO_FEED).toList();
     if (!fatal.isEmpty()) {
       turnOff(BinlogChecks.describe(fatal));
