@@ -19,6 +19,7 @@
   <modules>
     <module>codecs</module>
     <module>verticles</module>
+    <module>examples</module>
     <module>e2e</module>
   </modules>
 
