@@ -42,8 +42,16 @@ enum Cores {
 
   /** Moves every thread of the benchmark itself here. */
   void enter() {
-    String self = Long.toString(ProcessHandle.current().pid());
-    // Its exit code also tells of a thread that ended meanwhile.
-    Child.start("taskset", "-a", "-p", "-c", list, self).awaitExit();
+    move("-ap", Long.toString(ProcessHandle.current().pid()));
+  }
+
+  /** Moves threads here, by their folders in {@code /proc}. */
+  void take(List<Path> threads) {
+    threads.forEach(thread -> move("-p", thread.getFileName().toString()));
+  }
+
+  private void move(String scope, String id) {
+    // It also fails for a thread that has ended meanwhile, which does no harm.
+    Child.start("taskset", scope, "-c", list, id).awaitExit();
   }
 }

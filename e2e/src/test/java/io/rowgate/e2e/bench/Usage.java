@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** What processes have used, from Linux's {@code /proc}. Times are in nanoseconds. */
 final class Usage {
@@ -24,20 +25,28 @@ final class Usage {
     return ticks(read(Path.of("/proc/self/stat")), 4) * TICK;
   }
 
-  /** The time of HotSpot's compiler threads. */
-  static long jitCpu(List<ProcessHandle> processes) {
-    long ticks = 0;
-    for (ProcessHandle process : processes) {
-      try (var threads = Unchecked.get(() -> Files.list(folder(process).resolve("task")))) {
-        ticks +=
-            threads
-                .map(thread -> read(thread.resolve("stat")))
-                .filter(stat -> stat.contains(" CompilerThre)"))
-                .mapToLong(stat -> ticks(stat, 2))
-                .sum();
-      }
-    }
-    return ticks * TICK;
+  /** The busy time of the whole machine, with what its host has taken from it. */
+  static long machineCpu() {
+    String[] total = read(Path.of("/proc/stat")).split("\\s+", 10);
+    // All but idle and waiting for the disk.
+    return IntStream.of(1, 2, 3, 6, 7, 8).mapToLong(i -> Long.parseLong(total[i])).sum() * TICK;
+  }
+
+  /** The folders of HotSpot's compiler threads, each named by its thread's id. */
+  static List<Path> compilers(List<ProcessHandle> processes) {
+    return processes.stream()
+        .flatMap(process -> Unchecked.get(() -> Files.list(folder(process).resolve("task"))))
+        .filter(thread -> read(thread.resolve("comm")).contains(" CompilerThre"))
+        .toList();
+  }
+
+  static long threadCpu(List<Path> threads) {
+    return threads.stream()
+            .map(thread -> read(thread.resolve("stat")))
+            .filter(stat -> !stat.isEmpty())
+            .mapToLong(stat -> ticks(stat, 2))
+            .sum()
+        * TICK;
   }
 
   /** Resident kilobytes in the mappings from an address up. */
