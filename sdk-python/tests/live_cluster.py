@@ -19,7 +19,7 @@ class LiveTest(unittest.TestCase):
         self.addCleanup(self.db.close)
 
     def test_the_life_of_a_row(self):
-        made = self.db.insert("items", {"name": "é🐙\n\"", "n": 1})
+        made = self.db.insert("items", {"name": 'é🐙\n"', "n": 1})
         key = made["inserted_id"]
         self.assertEqual(made, {"datasource": "main", "affected_rows": 1, "inserted_id": key})
         self.assertEqual(self.db.update("items", {"n": 2}, by("id", key))["affected_rows"], 1)
@@ -51,7 +51,9 @@ class LiveTest(unittest.TestCase):
         self.db.upsert("pairs", {"a": 1, "b": "x", "n": 0})
         self.db.upsert("pairs", {"a": 1, "b": "x", "n": 5}, idempotent=True)
         where, is_five = [by("a", 1), by("b", "x")], [{"column": "n", "op": "=", "value": 5}]
-        reply = self.db.update("pairs", None, where, increment={"n": 2}, if_=is_five, returning=True)
+        reply = self.db.update(
+            "pairs", None, where, increment={"n": 2}, if_=is_five, returning=True
+        )
         self.assertEqual(reply["rows"], [[1, "x", 7]])
         self.assertRaises(rowgate.PreconditionFailed, self.db.delete, "pairs", where, if_=is_five)
         self.assertEqual(self.db.select("pairs", where, ["n"], fresh=True)["rows"], [[7]])

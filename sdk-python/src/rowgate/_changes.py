@@ -9,11 +9,8 @@ from typing import Any
 from ._errors import RowgateError, ServerError, Unauthorized, Unreachable
 from ._http import Connection
 from ._router import Router, backoff, refusal
-from ._schema import Schemas
+from ._schema import EventTypes
 from ._transport import Address, NodeFailed
-from ._values import decode
-
-_ROW_FIELDS = ("key", "old_value", "new_value")
 
 
 def _frames(pieces: Iterable[bytes]) -> Iterator[tuple[str | None, bytes]]:
@@ -44,8 +41,8 @@ class ChangeStream:
     def __init__(
         self,
         router: Router,
-        schemas: Schemas,
         path: str,
+        only_table: str | None,
         last_event_id: str | None,
         idle_timeout: float,
     ) -> None:
@@ -54,7 +51,8 @@ class ChangeStream:
         self.last_event_id = last_event_id
         """Where a later `changes(last_event_id=...)` carries on."""
         self._router = router
-        self._schemas = schemas
+        self._types = EventTypes(router)
+        self._types.load(only_table, None)
         self._path = path
         self._idle_timeout = idle_timeout
         self._closed = threading.Event()
@@ -71,7 +69,7 @@ class ChangeStream:
         while not self._closed.is_set():
             # A frame stays pending until it is decoded, so that a failure there skips nothing.
             event_id, data = self._pending = self._pending or next(self._frames)
-            event = self._decode(data) if data else None
+            event = self._types.decode(data, self._node) if data else None
             self._pending = None
             self.last_event_id = event_id or self.last_event_id
             if event:
@@ -144,18 +142,3 @@ class ChangeStream:
             raise Unreachable(f"the stream broke: {error}") from error
         finally:
             connection.close()
-
-    def _decode(self, data: bytes) -> dict[str, Any]:
-        event = decode(data)
-        row = event.get("new_value") or event.get("old_value")
-        if row:
-            self._schemas.table(event["table"], event["datasource"])
-            table = self._schemas.table_with(event["table"], event["datasource"], row)
-            if table.special:
-                exact = decode(data, exactly=True)
-                for field in _ROW_FIELDS:
-                    if event.get(field):
-                        table.restore_fields(event[field], exact[field])
-        elif event.get("event_type") == "reset":
-            self._schemas.expire()
-        return event

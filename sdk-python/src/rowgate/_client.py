@@ -11,9 +11,9 @@ from urllib.parse import quote, urlencode
 from ._changes import ChangeStream
 from ._ring import Key
 from ._router import Router
-from ._schema import Schemas, Table
+from ._schema import InsertKeys
 from ._transport import Credentials, Transport, authority, parse_url
-from ._values import decode, encode, key_text
+from ._values import decode, encode, key_text, restore_rows
 
 Fields = Mapping[str, Any]
 Where = Union[Fields, Sequence[Fields]]
@@ -54,7 +54,7 @@ class ClusterClient:
         timeouts = (connect_timeout, read_timeout)
         transport = Transport(context, Credentials(api_key, token), client_id, timeouts)
         self._router = Router([seed for _, seed in urls], transport, retries, refresh_interval)
-        self._schemas = Schemas(self._router)
+        self._insert_keys = InsertKeys(self._router)
 
     def get(self, table: str, /, **key: Any) -> dict[str, Any] | None:
         """The row with this key, as in `get("users", id=42)`, or None.
@@ -186,20 +186,16 @@ class ClusterClient:
     def batch(self, operations: Iterable[Fields], datasource: str | None = None) -> Reply:
         """Applies `{"op": "insert", "table": ..., ...}` operations, all or none."""
         operations = list(operations)
-        tables = [str(operation.get("table")) for operation in operations]
-        for table in set(tables):
-            self._schemas.table(table, datasource)
         request = encode(_given(operations=operations, datasource=datasource))
-        body = self._router.send("/api/v1/batch", request, write=True)
-        reply = decode(body)
-        exact = None
-        for index, result in enumerate(reply["results"]):
-            if result.get("rows"):
-                exact = exact or decode(body, exactly=True)
-                shape = self._schemas.table_with(
-                    tables[index], reply["datasource"], result["columns"]
-                )
-                shape.restore_rows(result, exact["results"][index])
+        response = self._router.send("/api/v1/batch", request, write=True)
+        reply = decode(response.body)
+        if types := response.header(b"x-rowgate-types"):
+            tables = dict.fromkeys(each["table"] for each in operations if each.get("returning"))
+            letters = dict(zip(tables, types.split(",")))
+            exact = decode(response.body, exactly=True)["results"]
+            for operation, result, exact_result in zip(operations, reply["results"], exact):
+                if result.get("rows"):
+                    restore_rows(letters[operation["table"]], result, exact_result)
         return reply
 
     def changes(
@@ -210,7 +206,7 @@ class ClusterClient:
         filter: Fields | None = None,
         snapshot: bool = False,
         last_event_id: str | None = None,
-        idle_timeout: float = 45.0,
+        idle_timeout: float = 15.0,
     ) -> ChangeStream:
         """Subscribes to the change feed. The stream resumes by itself, on any node."""
         names = tables if tables is None or isinstance(tables, str) else ",".join(tables)
@@ -219,7 +215,8 @@ class ClusterClient:
             f"{column}:{key_text(value) or value}" for column, value in (filter or {}).items()
         ]
         path = "/events?" + urlencode(query, doseq=True, quote_via=quote)
-        return ChangeStream(self._router, self._schemas, path, last_event_id, idle_timeout)
+        only_table = names if names and "," not in names else None
+        return ChangeStream(self._router, path, only_table, last_event_id, idle_timeout)
 
     def close(self) -> None:
         """Closes the idle connections. Streams are closed on their own."""
@@ -268,44 +265,40 @@ class ClusterClient:
         if datasource is not None:
             body["datasource"] = datasource
         request = encode(body)
-        name = body["table"]
-        table = self._schemas.table(name, datasource)
-        key = _ring_key(operation, body, table)
-        answer = self._router.send(
+        key = self._ring_key(operation, body)
+        response = self._router.send(
             "/api/v1/" + operation, request, key, write=write, idempotent=idempotent
         )
-        reply = decode(answer)
-        if reply.get("rows"):
-            if not table.names.issuperset(reply["columns"]):
-                table = self._schemas.table_with(name, reply["datasource"], reply["columns"])
-            if table.special:
-                table.restore_rows(reply, decode(answer, exactly=True))
+        reply = decode(response.body)
+        letters = response.header(b"x-rowgate-types")
+        if letters and letters.strip("-") and reply.get("rows"):
+            restore_rows(letters, reply, decode(response.body, exactly=True))
         return reply
+
+    def _ring_key(self, operation: str, body: dict[str, Any]) -> Key | None:
+        """The key that decides the node, or None if any node serves the request."""
+        if operation in ("select", "update", "delete"):
+            where = body.get("where")
+            if isinstance(where, (list, tuple)) and len(where) == 1:
+                where = where[0]
+            if not isinstance(where, dict):
+                return None
+            column, value = where.get("column"), where.get("value")
+        elif operation in ("insert", "upsert"):
+            values = body["values"]
+            keys = self._insert_keys.of(body["table"], body.get("datasource"))
+            column = next((key for key in keys if values.get(key) is not None), None)
+            value = values.get(column)
+        else:
+            return None
+        text = key_text(value)
+        if text is None or not isinstance(column, str):
+            return None
+        return body.get("datasource", ""), body["table"], column, text
 
 
 def _given(**fields: Any) -> dict[str, Any]:
     return {name: v for name, v in fields.items() if v is not None and v is not False}
-
-
-def _ring_key(operation: str, body: dict[str, Any], table: Table) -> Key | None:
-    """The key that decides the node, or None if any node serves the request."""
-    if operation in ("select", "update", "delete"):
-        where = body.get("where")
-        if isinstance(where, (list, tuple)) and len(where) == 1:
-            where = where[0]
-        if not isinstance(where, dict):
-            return None
-        column, value = where.get("column"), where.get("value")
-    elif operation in ("insert", "upsert"):
-        values = body["values"]
-        column = next((key for key in table.keys if values.get(key) is not None), None)
-        value = values.get(column)
-    else:
-        return None
-    text = key_text(value)
-    if text is None or not isinstance(column, str):
-        return None
-    return body.get("datasource", ""), body["table"], column, text
 
 
 def _tls_context(

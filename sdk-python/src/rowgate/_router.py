@@ -56,12 +56,13 @@ class Router:
         *,
         write: bool = False,
         idempotent: bool = False,
-    ) -> bytes:
-        """The body of a successful reply."""
+        first: Address | None = None,
+    ) -> Response:
+        """A successful reply. `first` is the node to try before any other."""
         repeatable = idempotent or not write
         failures = rounds = redirects = 0
         renewed = maybe_applied = False
-        target: tuple[Address, bool] | None = None
+        target = (first, False) if first and first not in self.blacklist else None
         while True:
             topology = self.topology()
             address, stand_in = target or self.blacklist.pick(topology, key)
@@ -77,7 +78,7 @@ class Router:
                 retry = failures < self._retries or (not failure.sent and rounds < 2)
             else:
                 if response.status < 300:
-                    return response.body
+                    return response
                 if response.status == 307 and redirects <= _MAX_REDIRECTS:
                     redirects += 1
                     target = self._follow(response, address, redirects)
@@ -113,7 +114,9 @@ class Router:
         body: bytes | None,
         write: bool,
     ) -> Response:
-        headers = "" if topology.epoch is None else f"X-CppPools-Epoch: {topology.epoch}\r\n"
+        headers = "X-Rowgate-Types: 1\r\n"
+        if topology.epoch is not None:
+            headers += f"X-CppPools-Epoch: {topology.epoch}\r\n"
         if stand_in:
             headers += "X-CppPools-Fallback: 1\r\n"
         if body is not None and self.blacklist.take_rejoin(address):

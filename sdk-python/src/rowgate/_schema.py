@@ -1,95 +1,85 @@
-"""What the client needs from the schema: each table's keys, and its DECIMAL and blob columns."""
+"""What the client needs from the schema: the keys that route inserts, and the types in events."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterator
 from time import monotonic
 from typing import Any
 from urllib.parse import quote
 
-from ._errors import RowgateError
 from ._router import Router
+from ._transport import Address
 from ._values import decode, restore
 
-# A change of a column's type does not show in a reply, so a table in use is read again.
-_MAX_AGE_SECONDS = 1.0
+# An outdated key costs a redirect, and nothing more.
+_KEYS_MAX_AGE_SECONDS = 5.0
+_LETTERS = {"decimal": "d", "blob": "b"}
+
+_Columns = list[dict[str, Any]]
 
 
-class Table:
-    def __init__(self, columns: Iterable[Mapping[str, Any]] = ()) -> None:
-        self.names: set[str] = set()
-        self.keys: list[str] = []
-        self.special: dict[str, str] = {}
-        for column in columns:
-            self.names.add(column["name"])
-            if column["unique"]:
-                self.keys.append(column["name"])
-            if column["type"] in ("decimal", "blob"):
-                self.special[column["name"]] = column["type"]
-
-    def restore_rows(self, reply: dict[str, Any], exact: Mapping[str, Any]) -> None:
-        """Takes the special columns from the same reply, decoded exactly."""
-        for index, name in enumerate(reply["columns"]):
-            if name in self.special:
-                for row, exact_row in zip(reply["rows"], exact["rows"]):
-                    row[index] = restore(self.special[name], exact_row[index])
-
-    def restore_fields(self, row: dict[str, Any], exact: Mapping[str, Any]) -> None:
-        for name in self.special.keys() & row.keys():
-            row[name] = restore(self.special[name], exact[name])
+def _read(
+    router: Router, table: str | None, node: Address | None = None
+) -> Iterator[tuple[str, str, _Columns]]:
+    """The datasource, name and columns of each table, or of each with this name."""
+    query = "" if table is None else "?table=" + quote(table, safe="")
+    schema = decode(router.send("/api/v1/schema" + query, None, first=node).body)
+    for datasource in schema["datasources"]:
+        for found in datasource["tables"]:
+            if table in (None, found["name"]):
+                yield datasource["name"], found["name"], found["columns"]
 
 
-_UNKNOWN = Table()
-
-
-class Schemas:
-    """Any thread replaces a table's entry whole."""
+class InsertKeys:
+    """Each table's one-column keys, in schema order. Any thread replaces an entry whole."""
 
     def __init__(self, router: Router) -> None:
         self._router = router
-        self._entries: dict[str, tuple[float, dict[str | None, Table]]] = {}
+        self._entries: dict[tuple[str, str | None], tuple[float, list[str]]] = {}
 
-    def table(self, name: str, datasource: str | None) -> Table:
-        """Called before a request, so that a failure to read the schema hides no write."""
-        entry = self._entries.get(name)
-        if entry is None:
-            return self._load(name).get(datasource, _UNKNOWN)
-        expires, tables = entry
+    def of(self, table: str, datasource: str | None) -> list[str]:
+        if self._router.topology().ring is None:
+            return []
+        expires, keys = self._entries.get((table, datasource), (0.0, []))
         if monotonic() >= expires:
-            tables = self._reload(name, tables)
-        return tables.get(datasource, _UNKNOWN)
+            for owner, _, columns in _read(self._router, table):
+                if datasource in (None, owner):
+                    keys = [column["name"] for column in columns if column["unique"]]
+                    self._entries[table, datasource] = (monotonic() + _KEYS_MAX_AGE_SECONDS, keys)
+        return keys
 
-    def table_with(self, name: str, datasource: str, columns: Collection[str]) -> Table:
-        """Called after a reply: reads the table again if the reply has a new column."""
-        tables = self._entries.get(name, (0.0, {}))[1]
-        table = tables.get(datasource, _UNKNOWN)
-        if table.names.issuperset(columns):
-            return table
-        return self._reload(name, tables).get(datasource, _UNKNOWN)
 
-    def expire(self) -> None:
-        self._entries = {name: (0.0, entry[1]) for name, entry in self._entries.copy().items()}
+class EventTypes:
+    """Column types as of a stream's place: read at its start, and again after a `reset`."""
 
-    def _reload(self, name: str, old: dict[str | None, Table]) -> dict[str | None, Table]:
-        # Other threads keep the old entry meanwhile.
-        self._entries[name] = (monotonic() + _MAX_AGE_SECONDS, old)
-        try:
-            return self._load(name)
-        except RowgateError:
-            return old
+    def __init__(self, router: Router) -> None:
+        self._router = router
+        self._letters: dict[tuple[str, str], dict[str, str]] = {}
 
-    def _load(self, name: str) -> dict[str | None, Table]:
-        schema = decode(self._router.send("/api/v1/schema?table=" + quote(name, safe=""), None))
-        tables: dict[str | None, Table] = {
-            datasource["name"]: Table(table["columns"])
-            for datasource in schema["datasources"]
-            for table in datasource["tables"]
-            if table["name"] == name
-        }
-        if len(tables) == 1:
-            tables[None] = next(iter(tables.values()))
-        if tables:
-            self._entries[name] = (monotonic() + _MAX_AGE_SECONDS, tables)
-        else:
-            self._entries.pop(name, None)
-        return tables
+    def load(self, table: str | None, node: Address | None) -> None:
+        for datasource, name, columns in _read(self._router, table, node):
+            self._letters[datasource, name] = {
+                column["name"]: _LETTERS.get(column["type"], "") for column in columns
+            }
+
+    def decode(self, data: bytes, node: Address | None) -> dict[str, Any]:
+        event = decode(data)
+        if event["event_type"] == "reset":
+            for table in event["tables"]:
+                self._letters.pop((event["datasource"], table), None)
+        row = event.get("new_value") or event.get("old_value")
+        if not row:
+            return event
+        name = event["datasource"], event["table"]
+        if not row.keys() <= self._letters.get(name, {}).keys():
+            self.load(event["table"], node)
+            # The columns of a table that has been dropped since are not asked for again.
+            self._letters[name] = dict.fromkeys(row, "") | self._letters.get(name, {})
+        letters = self._letters[name]
+        if any(letters.values()):
+            exact = decode(data, exactly=True)
+            for field in ("key", "old_value", "new_value"):
+                for column, value in (exact.get(field) or {}).items():
+                    if letters.get(column):
+                        event[field][column] = restore(letters[column], value)
+        return event

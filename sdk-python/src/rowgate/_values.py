@@ -65,9 +65,17 @@ def decode(body: bytes, *, exactly: bool = False) -> dict[str, Any]:
     return reply
 
 
-def restore(column_type: str, value: Any) -> Any:
-    """The Python form of an exactly decoded value of a `decimal` or `blob` column."""
-    if column_type == "decimal":
+def restore_rows(letters: str, reply: dict[str, Any], exact: Mapping[str, Any]) -> None:
+    """Takes the columns that `X-Rowgate-Types` marks from the same reply, decoded exactly."""
+    for index, letter in enumerate(letters):
+        if letter != "-":
+            for row, exact_row in zip(reply["rows"], exact["rows"]):
+                row[index] = restore(letter, exact_row[index])
+
+
+def restore(letter: str, value: Any) -> Any:
+    """The Python form of an exactly decoded value of a decimal (`d`) or blob (`b`) column."""
+    if letter == "d":
         return Decimal(value) if isinstance(value, int) else value
     try:
         return b64decode(value, validate=True)

@@ -168,7 +168,12 @@ public final class RowEndpoint {
         return;
       }
       body = borrowed;
-      shared.service.serve(parsed, caller, shared.admission.apply(request), context, this);
+      shared.service.serve(
+          parsed,
+          caller,
+          TypesHeader.ifAsked(request, shared.admission.apply(request)),
+          context,
+          this);
     }
 
     void abandon(Throwable closed) {
