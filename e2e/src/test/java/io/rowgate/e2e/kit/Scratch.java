@@ -55,6 +55,11 @@ public final class Scratch {
     }
   }
 
+  /** A program of the JDK that runs the tests. */
+  public static String jdkTool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
+  }
+
   public static void delete(Path tree) {
     if (!Files.exists(tree)) {
       return;

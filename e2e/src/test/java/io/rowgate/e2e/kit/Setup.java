@@ -21,6 +21,7 @@ public final class Setup {
   private List<String> quickStart =
       List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m");
   private boolean throughLauncher;
+  private Path otherJar;
 
   public Setup() {
     set("/server/port", Scratch.freePort());
@@ -81,6 +82,12 @@ public final class Setup {
     return fullSpeed();
   }
 
+  /** Runs this jar in place of the packaged one. */
+  public Setup jar(Path file) {
+    otherJar = file;
+    return this;
+  }
+
   /** Words to put before {@code java}, such as {@code taskset -c 0}. */
   public Setup prefix(String... words) {
     prefix.addAll(List.of(words));
@@ -138,16 +145,17 @@ public final class Setup {
     var flags = new ArrayList<>(List.of("-Djava.io.tmpdir=" + folder));
     flags.addAll(quickStart);
     flags.addAll(jvmFlags);
+    String jar = (otherJar == null ? jar() : otherJar).toString();
     var command = new ArrayList<>(prefix);
     var variables = new HashMap<>(environment);
     if (throughLauncher) {
       command.add(Scratch.project().resolve("rowgate").toString());
       variables.put("JAVA_OPTS", String.join(" ", flags));
-      variables.computeIfAbsent("ROWGATE_JAR", name -> jar().toString());
+      variables.putIfAbsent("ROWGATE_JAR", jar);
     } else {
-      command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+      command.add(Scratch.jdkTool("java"));
       command.addAll(flags);
-      command.addAll(List.of("-jar", jar().toString()));
+      command.addAll(List.of("-jar", jar));
     }
     command.addAll(words);
     return Child.start(command, variables, folder);
