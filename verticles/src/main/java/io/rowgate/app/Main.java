@@ -21,7 +21,9 @@ public final class Main {
       Map.ofEntries(
           Map.entry("vertx.disableWebsockets", "true"),
           Map.entry("vertx.disableDnsResolver", "true"),
+          Map.entry("vertx.disableContextTimings", "true"),
           Map.entry("io.netty.leakDetection.level", "disabled"),
+          Map.entry("io.netty.jfr.enabled", "false"),
           Map.entry("com.mysql.cj.disableAbandonedConnectionCleanup", "true"),
           Map.entry("org.slf4j.simpleLogger.showDateTime", "true"),
           Map.entry("org.slf4j.simpleLogger.dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"),
