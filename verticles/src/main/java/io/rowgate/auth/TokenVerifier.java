@@ -71,11 +71,12 @@ final class TokenVerifier {
   }
 
   /**
-   * Completes at once. A failure is to be {@linkplain #explain explained}.
+   * Completes at once. A failure is to be {@linkplain #explain explained}. The provider keeps one
+   * {@code Mac} or {@code Signature} for each key, so threads must take turns.
    *
    * @param token one that {@link #isSignedToken}
    */
-  Future<Identity> verify(String token) {
+  synchronized Future<Identity> verify(String token) {
     Digest digest = Digest.of(token);
     return Future.succeededFuture(new TokenCredentials(token))
         .compose(provider::authenticate)

@@ -10,19 +10,24 @@ import io.vertx.core.Context;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A datasource's tables. It remembers dropped ones, to decide who may hear of the drop. */
+/**
+ * A datasource's tables. It remembers former shapes, since whoever could read a table must hear of
+ * the change that takes it away.
+ */
 final class DatasourceTables implements Tables {
-  private static final int DROPPED_TABLES = 4096;
+  private static final int FORMER_TABLES = 4096;
 
   private final Datasource datasource;
   private final Context context;
-  private final Cache<String, TableView> dropped =
-      Caffeine.newBuilder().maximumSize(DROPPED_TABLES).executor(Runnable::run).build();
+  private final Cache<String, TableView> former =
+      Caffeine.newBuilder().maximumSize(FORMER_TABLES).executor(Runnable::run).build();
   private volatile Map<String, TableView> byName = Map.of();
 
   DatasourceTables(Datasource datasource, Context context) {
@@ -49,9 +54,8 @@ final class DatasourceTables implements Tables {
   }
 
   @Override
-  public @Nullable TableView lastKnown(String name) {
-    TableView current = byName.get(name);
-    return current != null ? current : dropped.getIfPresent(name);
+  public List<TableView> recent(String name) {
+    return Stream.of(byName.get(name), former.getIfPresent(name)).filter(Objects::nonNull).toList();
   }
 
   @Override
@@ -67,8 +71,8 @@ final class DatasourceTables implements Tables {
         datasource.views().stream().collect(Collectors.toMap(TableView::name, Function.identity()));
     byName.forEach(
         (name, view) -> {
-          if (!now.containsKey(name)) {
-            dropped.put(name, view);
+          if (!view.equals(now.get(name))) {
+            former.put(name, view);
           }
         });
     byName = now;

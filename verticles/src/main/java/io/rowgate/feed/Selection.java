@@ -78,7 +78,9 @@ final class Selection {
     }
     return names == null
         ? views().stream().map(TableView::name).toList()
-        : names.stream().filter(name -> readable(tables.lastKnown(name)) != null).toList();
+        : names.stream()
+            .filter(name -> tables.recent(name).stream().anyMatch(open -> readable(open) != null))
+            .toList();
   }
 
   private Sight look(Table table) {

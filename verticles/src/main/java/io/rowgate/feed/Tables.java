@@ -28,8 +28,8 @@ interface Tables {
   /** The view of a shape that may be an old one; null if its table is not exposed. */
   @Nullable TableView view(Table shape);
 
-  /** The view of a table as it is, or as it was before a recent drop; null if it is not exposed. */
-  @Nullable TableView lastKnown(String name);
+  /** The views of a table as it is, and as it was before a recent change or drop. */
+  List<TableView> recent(String name);
 
   /** The rows that pass the filters and the view's rules, with their hidden columns too. */
   Scan scan(TableView view, List<Plan.Filter> filters);

@@ -3,6 +3,7 @@ package io.rowgate.plan;
 import io.rowgate.codecs.ErrorCode;
 import io.rowgate.codecs.Projection;
 import io.rowgate.codecs.Row;
+import io.rowgate.codecs.RowgateException;
 import io.rowgate.codecs.Text;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.Key;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * A table as one caller may see and change it. Everything that shows or writes rows goes through a
@@ -123,6 +125,17 @@ public final class TableView {
     return new Projection(names, cells);
   }
 
+  /** A database's refusal may name a column, or a key or constraint that is named after one. */
+  public RowgateException withoutHiddenNames(RowgateException refusal) {
+    if (rights.hidden.stream().noneMatch(column -> mentions(refusal.getMessage(), column))) {
+      return refusal;
+    }
+    return refusal
+        .code()
+        .because("Table " + Text.quote(name()) + " refused the write because of a hidden column")
+        .atIndex(refusal.index());
+  }
+
   public void requireRead() {
     if (!rights.read) {
       throw forbidden("read");
@@ -141,6 +154,12 @@ public final class TableView {
   private RuntimeException forbidden(String action) {
     return ErrorCode.FORBIDDEN.because(
         "This caller may not " + action + " " + Text.quote(datasource + "." + name()));
+  }
+
+  private static boolean mentions(String message, String name) {
+    return Pattern.compile("(?iu)(?<![a-z0-9])" + Pattern.quote(name) + "(?![a-z0-9])")
+        .matcher(message)
+        .find();
   }
 
   private static Projection projectionOf(List<Column> columns) {

@@ -3,6 +3,7 @@ package io.rowgate.rows;
 import io.rowgate.codecs.ErrorCode;
 import io.rowgate.codecs.Reply;
 import io.rowgate.codecs.Request;
+import io.rowgate.codecs.RowgateException;
 import io.rowgate.datasource.Datasource.CacheRule;
 import io.rowgate.datasource.Datasources;
 import io.rowgate.plan.Caller;
@@ -11,6 +12,7 @@ import io.rowgate.plan.Planner;
 import io.rowgate.sql.SchemaChanged;
 import io.vertx.core.Completable;
 import io.vertx.core.Context;
+import org.jspecify.annotations.Nullable;
 
 /** The path of every row request, however it arrived: validate, route, admit, execute. */
 public final class RowService {
@@ -49,6 +51,7 @@ public final class RowService {
     private final Admission admission;
     private final Context context;
     private final Completable<Reply> answer;
+    private @Nullable Plan running;
     private int retries;
     private boolean answered;
 
@@ -67,8 +70,10 @@ public final class RowService {
 
     void start() {
       try {
+        running = null;
         Plan plan = Planner.plan(request, datasources.catalog(), caller);
         CacheRule rule = admission.admit(request, plan);
+        running = plan;
         datasources.get(plan.datasource()).execute(plan, rule, context, this);
       } catch (RuntimeException e) {
         if (answered) {
@@ -85,11 +90,21 @@ public final class RowService {
         return;
       }
       answered = true;
-      answer.complete(
-          reply,
-          failure instanceof SchemaChanged
-              ? ErrorCode.DB_UNAVAILABLE.because("The table's definition is changing", failure)
-              : failure);
+      answer.complete(reply, failure == null ? null : forCaller(failure));
+    }
+
+    private Throwable forCaller(Throwable failure) {
+      if (failure instanceof SchemaChanged) {
+        return ErrorCode.DB_UNAVAILABLE.because("The table's definition is changing", failure);
+      }
+      if (!(failure instanceof RowgateException refusal) || refusal.code().status() >= 500) {
+        return failure;
+      }
+      Plan failed =
+          running instanceof Plan.Batch batch
+              ? batch.writes().get(Math.max(0, refusal.index()))
+              : running;
+      return failed instanceof Plan.Write ? failed.view().withoutHiddenNames(refusal) : refusal;
     }
   }
 }

@@ -174,6 +174,9 @@ public final class RowWriter {
       }
     }
 
+    if (action == Action.INSERT && after != null && !write.view().admits(after)) {
+      throw ErrorCode.FORBIDDEN.because("As the database stores it, the row is not this caller's");
+    }
     if (capturing && count.rows() == 1) {
       effects.written(table, before, after);
     }

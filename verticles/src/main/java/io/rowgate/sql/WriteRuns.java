@@ -80,6 +80,7 @@ final class WriteRuns {
     if (!session.dialect().hasReturning()
         || write.returning()
         || !write.conditions().isEmpty()
+        || !write.view().rules().isEmpty()
         || !effects.schema().sideEffects().isInert(write.table().name())) {
       return false;
     }
@@ -88,7 +89,6 @@ final class WriteRuns {
       return !write.assignments().isEmpty();
     }
     return write.action() != Action.UPSERT
-        && write.view().rules().isEmpty()
         && target.key().isExact()
         && !write.assignsPartOf(target.key())
         && rowsOfRun.add(target.value());

@@ -220,8 +220,10 @@ final class MemoryDatabase implements ChangeSource, Tables {
   }
 
   @Override
-  public TableView lastKnown(String name) {
-    return exposed().stream().filter(view -> view.name().equals(name)).findFirst().orElse(null);
+  public List<TableView> recent(String name) {
+    return Stream.ofNullable(
+            exposed().stream().filter(view -> view.name().equals(name)).findFirst().orElse(null))
+        .toList();
   }
 
   /** Ignores filters and rules, as a loose collation might. */

@@ -8,7 +8,7 @@ public final class Gateway implements AutoCloseable {
 
   Gateway(Setup setup) {
     this.setup = setup;
-    http = new Http(setup.port());
+    http = new Http(setup.port(), setup.config().at("/server/tls").isObject());
     process = setup.run();
   }
 

@@ -15,7 +15,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** An immutable HTTP/1.1 client of one loopback port. It follows no redirects. */
+/**
+ * An immutable client of one loopback port: HTTP/1.1, or HTTP/2 with TLS. It follows no redirects.
+ */
 public final class Http {
   static {
     System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host");
@@ -28,14 +30,28 @@ public final class Http {
           .proxy(HttpClient.Builder.NO_PROXY)
           .build();
 
+  private static final class Secure {
+    static final HttpClient CLIENT =
+        HttpClient.newBuilder()
+            .sslContext(Certificate.trust())
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
+  }
+
   private final int port;
+  private final boolean tls;
   private final Map<String, String> headers;
 
   public Http(int port) {
-    this(port, Map.of());
+    this(port, false);
   }
 
-  private Http(int port, Map<String, String> headers) {
+  public Http(int port, boolean tls) {
+    this(port, tls, Map.of());
+  }
+
+  private Http(int port, boolean tls, Map<String, String> headers) {
+    this.tls = tls;
     this.port = port;
     this.headers = headers;
   }
@@ -44,11 +60,16 @@ public final class Http {
   public Http header(String name, String value) {
     var more = new HashMap<>(headers);
     more.put(name, value);
-    return new Http(port, more);
+    return new Http(port, tls, more);
+  }
+
+  /** A client that sends this key or token. */
+  public Http bearer(String credential) {
+    return header("Authorization", "Bearer " + credential);
   }
 
   public URI uri(String path) {
-    return URI.create("http://127.0.0.1:" + port + path);
+    return URI.create((tls ? "https" : "http") + "://127.0.0.1:" + port + path);
   }
 
   public Reply get(String path) {
@@ -77,7 +98,7 @@ public final class Http {
     var request = request(path);
     request.method(
         method, body.length == 0 ? BodyPublishers.noBody() : BodyPublishers.ofByteArray(body));
-    return CLIENT
+    return client()
         .sendAsync(request.build(), BodyHandlers.ofString(UTF_8))
         .thenApply(reply -> new Reply(reply.statusCode(), reply.headers(), reply.body()));
   }
@@ -85,7 +106,7 @@ public final class Http {
   /** Opens a stream, as in {@code events("tables=t&snapshot=true")}. */
   public Events events(String query) {
     var request = request("/events?" + query).build();
-    return new Events(Unchecked.get(() -> CLIENT.send(request, BodyHandlers.ofInputStream())));
+    return new Events(Unchecked.get(() -> client().send(request, BodyHandlers.ofInputStream())));
   }
 
   /** Whether something listens, and says that it is ready. */
@@ -118,6 +139,10 @@ public final class Http {
         .filter(line -> Arrays.stream(labels).allMatch(label -> hasLabel(line, label)))
         .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
         .sum();
+  }
+
+  private HttpClient client() {
+    return tls ? Secure.CLIENT : CLIENT;
   }
 
   private HttpRequest.Builder request(String path) {

@@ -59,6 +59,12 @@ public final class Setup {
     return set("/cache/enabled", true);
   }
 
+  /** Serves HTTPS with the {@link Certificate}. */
+  public Setup tls() {
+    return set("/server/tls/cert", Certificate.cert().toString())
+        .set("/server/tls/key", Certificate.key().toString());
+  }
+
   public Setup env(String name, String value) {
     environment.put(name, value);
     return this;
