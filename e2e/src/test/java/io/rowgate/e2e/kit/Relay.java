@@ -25,6 +25,8 @@ public final class Relay implements AutoCloseable {
 
   private record Trap(String text, Fault fault, CompletableFuture<Void> sprung) {}
 
+  private record Delay(String text, long millis) {}
+
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   private static final int COM_BINLOG_DUMP = 0x12;
@@ -37,6 +39,7 @@ public final class Relay implements AutoCloseable {
   private volatile CompletableFuture<Void> thawed = CompletableFuture.completedFuture(null);
   private volatile boolean onlyReplicasFreeze;
   private volatile boolean refusing;
+  private volatile Delay delay;
 
   public Relay(int targetPort) {
     target = targetPort;
@@ -65,8 +68,14 @@ public final class Relay implements AutoCloseable {
     cut();
   }
 
-  /** Ends a freeze or a refusal, and delivers held replies. */
+  /** Makes the reply to every request with this text late, until {@link #resume}. */
+  public void delayRepliesTo(String text, long millis) {
+    delay = new Delay(text, millis);
+  }
+
+  /** Ends a freeze, a refusal or a delay, and delivers held replies. */
   public void resume() {
+    delay = null;
     refusing = false;
     thawed.complete(null);
     links.forEach(link -> link.released.complete(null));
@@ -117,6 +126,10 @@ public final class Relay implements AutoCloseable {
     }
   }
 
+  private static boolean contains(byte[] bytes, int length, String text) {
+    return new String(bytes, 0, length, ISO_8859_1).contains(text);
+  }
+
   private static void spawn(Runnable work) {
     var thread = new Thread(work, "relay");
     thread.setDaemon(true);
@@ -134,6 +147,7 @@ public final class Relay implements AutoCloseable {
     private final AtomicReference<Trap> awaitingReply = new AtomicReference<>();
     private volatile CompletableFuture<Void> released = CompletableFuture.completedFuture(null);
     private volatile boolean replica;
+    private volatile long replyDelayMillis;
 
     Link(Socket client) {
       this.client = client;
@@ -155,9 +169,11 @@ public final class Relay implements AutoCloseable {
     private boolean requestPasses(byte[] bytes, int length) {
       // A command is the first byte of the packet that has sequence number 0.
       replica |= length > 4 && bytes[3] == 0 && bytes[4] == COM_BINLOG_DUMP;
+      Delay late = delay;
+      replyDelayMillis = late != null && contains(bytes, length, late.text()) ? late.millis() : 0;
       Trap armed = trap.get();
       if (armed == null
-          || !new String(bytes, 0, length, ISO_8859_1).contains(armed.text())
+          || !contains(bytes, length, armed.text())
           || !trap.compareAndSet(armed, null)) {
         return true;
       }
@@ -170,6 +186,9 @@ public final class Relay implements AutoCloseable {
     }
 
     private boolean replyPasses() {
+      if (replyDelayMillis > 0) {
+        Unchecked.run(() -> Thread.sleep(replyDelayMillis));
+      }
       Trap armed = awaitingReply.getAndSet(null);
       if (armed == null) {
         return true;
