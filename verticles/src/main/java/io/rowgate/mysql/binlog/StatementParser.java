@@ -11,8 +11,7 @@ import java.util.Set;
  */
 final class StatementParser {
   private static final String[] MODIFIERS =
-      "OR REPLACE ONLINE OFFLINE IGNORE UNIQUE FULLTEXT SPATIAL VECTOR AGGREGATE UNDO"
-          .split(" ", -1);
+      "ONLINE OFFLINE IGNORE UNIQUE FULLTEXT SPATIAL VECTOR AGGREGATE UNDO".split(" ", -1);
   private static final String[] CONDITION = {"IF", "NOT", "EXISTS"};
 
   private final SqlWords words;
@@ -40,7 +39,13 @@ final class StatementParser {
       case "ROLLBACK" ->
           words.accept("TO") ? Kind.ROLLBACK_TO.about(savepoint()) : Kind.ROLLBACK.alone();
       case "XA" -> xa();
-      case "ANALYZE", "OPTIMIZE", "RELEASE", "INSTALL", "UNINSTALL" -> Kind.HARMLESS.alone();
+      // MariaDB can analyze a write, which runs it.
+      case "ANALYZE" ->
+          (words.seek("UPDATE", "DELETE") && !words.accept("HISTOGRAM")
+                  ? Kind.WRITES_ANY
+                  : Kind.HARMLESS)
+              .alone();
+      case "OPTIMIZE", "RELEASE", "INSTALL", "UNINSTALL" -> Kind.HARMLESS.alone();
       case "GRANT", "REVOKE", "FLUSH" -> Kind.CATALOGUE.alone();
       case "SET" -> set();
       case "TRUNCATE", "REPAIR" -> {
@@ -82,17 +87,16 @@ final class StatementParser {
   }
 
   private Statement definition(String verb) {
+    boolean drops = verb.equals("DROP") || (words.accept("OR") && words.accept("REPLACE"));
     words.skip(MODIFIERS);
     String object = words.keyword();
     words.next();
     words.skip(CONDITION);
     return switch (object) {
       case "TABLE", "TABLES" -> table(verb);
-      // CREATE OR REPLACE drops a database too.
+
       case "DATABASE", "SCHEMA" ->
-          !verb.equals("ALTER") && names.isOwnDatabase(words.next())
-              ? Kind.UNKNOWN.alone()
-              : Kind.HARMLESS.alone();
+          drops && names.isOwnDatabase(words.next()) ? Kind.UNKNOWN.alone() : Kind.HARMLESS.alone();
       case "TEMPORARY" -> (words.seek("SELECT") ? Kind.WRITES_ANY : Kind.HARMLESS).alone();
       // The last three open the definition of a view, a trigger, a routine or an event.
       case "INDEX", "USER", "ROLE", "TRIGGER", "VIEW", "DEFINER", "ALGORITHM", "SQL" ->

@@ -1,0 +1,255 @@
+package io.rowgate.e2e.binlog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowgate.e2e.kit.Database;
+import io.rowgate.e2e.kit.Events.Event;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Changes for which the log has no rows, or rows of another shape. */
+class UnloggedRowsIT extends OnScene {
+  @Test
+  void anotherWritersRowsEvictOnlyThemselves() {
+    scene.table("plain");
+    scene.run("INSERT INTO plain VALUES(2, 0, 0)");
+    scene.cache("plain", 2);
+    scene.expect(
+        "UPDATE plain SET a=11 WHERE id=1", "plain", "[[1,11,20]]", "plain [1,10,20]>[1,11,20]");
+    scene.expect("UPDATE plain SET id=3 WHERE id=1", "plain", "[]", "plain [1,11,20]>[3,11,20]");
+    Scene.eventually(() -> scene.hits("plain", 2));
+    assertThat(scene.run("DELETE FROM plain"))
+        .containsExactly("plain -[2,0,0]", "plain -[3,11,20]");
+    assertThat(scene.read("plain", 2)).isEqualTo("[]");
+  }
+
+  @Test
+  void c3CascadesResetOnlyTheTablesTheyCanReach() {
+    scene.run(
+        """
+        CREATE TABLE shelf(id INT PRIMARY KEY, n INT);
+        CREATE TABLE box(id INT PRIMARY KEY, shelf INT,
+          FOREIGN KEY(shelf) REFERENCES shelf(id) ON DELETE CASCADE ON UPDATE CASCADE);
+        CREATE TABLE tag(id INT PRIMARY KEY, box INT,
+          FOREIGN KEY(box) REFERENCES box(id) ON DELETE SET NULL)""");
+    scene.run("INSERT INTO shelf VALUES(1,0),(2,0),(5,0); INSERT INTO box VALUES(10,1),(1,2)");
+    scene.run("INSERT INTO tag VALUES(1,10)");
+    scene.cache("box", 1);
+    scene.cache("tag", 1);
+    assertThat(scene.run("UPDATE shelf SET n=1 WHERE id=2")).containsExactly("shelf [2,0]>[2,1]");
+    scene.expect(
+        "UPDATE shelf SET id=3 WHERE id=2", "box", "[[1,3]]", "shelf [2,1]>[3,1]", "reset box");
+    scene.expect(
+        "DELETE FROM shelf WHERE id=1", "tag", "[[1,null]]", "shelf -[1,0]", "reset box,tag");
+    assertThat(scene.run("SET foreign_key_checks=0; DELETE FROM shelf WHERE id=5"))
+        .containsExactly("shelf -[5,0]");
+  }
+
+  @Test
+  void c3CascadesAreFollowedFromAnotherDatabaseAndWithinATable() {
+    try (Database other = engine.newDatabase()) {
+      other.sql("CREATE TABLE owner(id INT PRIMARY KEY); INSERT INTO owner VALUES(7)");
+      scene.run(
+          """
+          CREATE TABLE node(id INT PRIMARY KEY, up INT, owner INT,
+            FOREIGN KEY(up) REFERENCES node(id) ON DELETE CASCADE,
+            FOREIGN KEY(owner) REFERENCES %s.owner(id) ON DELETE SET NULL)"""
+              .formatted(other.name()));
+      scene.run("INSERT INTO node VALUES(0,NULL,NULL),(1,0,7)");
+      scene.cache("node", 1);
+      scene.expect("DELETE FROM " + other.name() + ".owner", "node", "[[1,0,null]]", "reset node");
+      scene.expect(
+          "DELETE FROM node WHERE id=0", "node", "[]", "node -[0,null,null]", "reset node");
+    }
+  }
+
+  @Test
+  void c3ATriggersRowsAreGiven() {
+    scene.table("fired");
+    scene.table("counted");
+    assertThat(
+            scene.run(
+                "CREATE TRIGGER tr AFTER DELETE ON fired FOR EACH ROW UPDATE counted SET a=0"))
+        .isEmpty();
+    scene.expect(
+        "DELETE FROM fired",
+        "counted",
+        "[[1,0,20]]",
+        "fired -[1,10,20]",
+        "counted [1,10,20]>[1,0,20]");
+  }
+
+  @Test
+  void c4RowsRemovedByDdl() {
+    scene.table("cut");
+    try (Database other = engine.newDatabase()) {
+      other.sql("CREATE TABLE cut(id INT PRIMARY KEY); TRUNCATE cut; DROP TABLE cut");
+      assertThat(scene.run()).isEmpty();
+      other.sql("/* nightly */ TRUNCATE " + scene.db.name() + ".cut");
+    }
+    scene.expect("DO 0", "cut", "[]", "reset cut");
+    scene.run(
+        """
+        CREATE TABLE pt(id INT PRIMARY KEY, a INT, b INT) PARTITION BY RANGE(id)
+          (PARTITION p0 VALUES LESS THAN (10), PARTITION p1 VALUES LESS THAN (20))""");
+    assertThat(scene.run("INSERT INTO pt VALUES(1,2,3)")).containsExactly("pt +[1,2,3]");
+    scene.cache("pt", 1);
+    scene.expect("ALTER TABLE pt EXCHANGE PARTITION p0 WITH TABLE cut", "pt", "[]", "reset cut,pt");
+    for (String change : new String[] {"TRUNCATE", "DROP"}) {
+      scene.run("INSERT INTO pt VALUES(1,2,3)");
+      scene.cache("pt", 1);
+      scene.expect("ALTER TABLE pt " + change + " PARTITION p0", "pt", "[]", "reset pt");
+    }
+  }
+
+  @Test
+  void c5AStatementMayHaveChangedAnyTable() {
+    scene.table("st");
+    scene.run(
+        "CREATE VIEW sv AS SELECT * FROM st",
+        "CREATE FUNCTION bump() RETURNS INT DETERMINISTIC BEGIN UPDATE st SET a=13; RETURN 1; END");
+    int value = 11;
+    for (String sql : new String[] {"UPDATE st SET a=11", "UPDATE sv SET a=12", "DO bump()"}) {
+      scene.cache("st", 1);
+      scene.expect(
+          "SET binlog_format=STATEMENT; " + sql + "; SET binlog_format=ROW",
+          "st",
+          "[[1," + value++ + ",20]]",
+          "reset all");
+    }
+  }
+
+  @Test
+  void c6UnloggedDdlIsFoundByTheNextRow() {
+    scene.table("quiet");
+    assertThat(
+            scene.run(
+                "SET sql_log_bin=0; ALTER TABLE quiet ADD c INT FIRST; SET sql_log_bin=1;"
+                    + " UPDATE quiet SET a=11"))
+        .contains("reset quiet")
+        .isSubsetOf("reset quiet", "quiet [null,1,10,20]>[null,1,11,20]");
+    assertThat(scene.events("UPDATE quiet SET a=12").get(0).json().get("new_value"))
+        .hasToString("{\"c\":null,\"id\":1,\"a\":12,\"b\":20}");
+  }
+
+  @Test
+  void d1AReaderThatIsBehindNeverMislabelsARow() {
+    scene.table("moved");
+    var events =
+        whilePaused(
+            "UPDATE moved SET a=11; ALTER TABLE moved MODIFY b INT AFTER id; UPDATE moved SET a=12");
+    assertThat(Scene.summaries(events))
+        .contains("reset moved")
+        .endsWith("moved [1,20,11]>[1,20,12]");
+    events.stream()
+        .filter(event -> event.type().equals("update"))
+        .forEach(event -> assertThat(event.json().at("/new_value/b").asInt()).isEqualTo(20));
+  }
+
+  @Test
+  void d1OldRowsNeedFullMetadataOnceTheProcessHasRestarted() {
+    scene.table("blind");
+    scene.table("named");
+    scene.table("steady");
+    String id = scene.lastId();
+    scene.run("UPDATE blind SET a=11; UPDATE steady SET a=11");
+    withGlobal("binlog_row_metadata", "FULL", () -> scene.run("UPDATE named SET a=11"));
+    scene.run("ALTER TABLE named MODIFY b INT AFTER id, ADD c INT; UPDATE named SET a=12");
+    // There and back again: the schema at the end says nothing about the rows in between.
+    scene.run("ALTER TABLE blind MODIFY b INT AFTER id; UPDATE blind SET a=12");
+    scene.run("ALTER TABLE blind MODIFY a INT AFTER id; UPDATE blind SET a=13");
+    scene.restartGateway();
+    List<String> replayed = scene.since(id);
+    assertThat(replayed).anyMatch(event -> event.matches("reset.*named"));
+    assertThat(replayed)
+        .containsSubsequence("reset blind", "blind [1,12,20]>[1,13,20]")
+        .filteredOn(event -> !event.startsWith("reset"))
+        .containsExactly(
+            "steady [1,10,20]>[1,11,20]",
+            "named [1,10,20]>[1,11,20]",
+            "named [1,20,11,null]>[1,20,12,null]",
+            "blind [1,12,20]>[1,13,20]");
+  }
+
+  @Test
+  void d2ARenameSwapKeepsItsSubscribers() {
+    scene.table("swap");
+    scene.run("CREATE TABLE _gho(id INT PRIMARY KEY, note VARCHAR(5), a INT, b INT)");
+    scene.run("INSERT INTO _gho VALUES(1,'n',10,20)");
+    assertThat(
+            scene.run("RENAME /* tool */ TABLE swap TO _del, _gho TO swap; UPDATE swap SET a=12"))
+        .endsWith("swap [1,'n',10,20]>[1,'n',12,20]")
+        .first()
+        .asString()
+        .startsWith("reset")
+        .contains("swap");
+    assertThat(scene.read("swap", 1)).isEqualTo("[[1,\"n\",12,20]]");
+  }
+
+  @Test
+  void d3d4HiddenAndGeneratedColumns() {
+    scene.run(
+        "CREATE TABLE h(id INT PRIMARY KEY, a INT, g INT AS (a*2) VIRTUAL, i INT INVISIBLE DEFAULT 4, z INT)");
+    assertThat(scene.run("INSERT INTO h(id,a,z) VALUES(1,2,3); UPDATE h SET z=5; DELETE FROM h"))
+        .containsExactly("h +[1,2,4,4,3]", "h [1,2,4,4,3]>[1,2,4,4,5]", "h -[1,2,4,4,5]");
+    if (scene.isMariadb()) {
+      scene.run("CREATE TABLE lu(id INT PRIMARY KEY, u TEXT UNIQUE)");
+      assertThat(scene.run("INSERT INTO lu VALUES(1,'x')")).containsExactly("lu +[1,'x']");
+      versionedTablesGiveOnlyTheirPresentRows();
+      return;
+    }
+    assertThat(scene.run("CREATE INDEX fx ON h((a+z)); INSERT INTO h(id,a,z) VALUES(1,2,3)"))
+        .containsExactly("h +[1,2,4,4,3]");
+    withGlobal(
+        "show_gipk_in_create_table_and_information_schema",
+        "OFF",
+        () -> {
+          scene.restartGateway();
+          scene.run(
+              "SET sql_generate_invisible_primary_key=1; CREATE TABLE gp(m BIGINT UNIQUE, n BIGINT)");
+          assertThat(scene.run("INSERT INTO gp VALUES(8,9)")).containsExactly("gp +[8,9]");
+          scene.run("DROP TABLE gp");
+        });
+  }
+
+  private static void versionedTablesGiveOnlyTheirPresentRows() {
+    scene.run("CREATE TABLE ver(id INT PRIMARY KEY, n INT) WITH SYSTEM VERSIONING");
+    assertThat(scene.run("INSERT INTO ver VALUES(1,1)", "UPDATE ver SET n=2", "DELETE FROM ver"))
+        .containsExactly("ver +[1,1]", "ver [1,1]>[1,2]", "ver -[1,2]");
+    scene.run(
+        """
+          CREATE TABLE named_ver(id INT PRIMARY KEY, e TIMESTAMP(6) AS ROW END,
+            s TIMESTAMP(6) AS ROW START, n INT, PERIOD FOR SYSTEM_TIME(s,e)) WITH SYSTEM VERSIONING""");
+    assertThat(
+            scene.events(
+                "INSERT INTO named_ver(id) VALUES(1)",
+                "UPDATE named_ver SET n=2",
+                "DELETE FROM named_ver"))
+        .extracting(Event::type)
+        .containsExactly("insert", "update", "delete");
+  }
+
+  @Test
+  void namesAreReadInTheirSessionsCharsetAndQuoting() throws SQLException {
+    scene.run("CREATE TABLE `é x`(id INT PRIMARY KEY)");
+    assertThat(scene.run("SET sql_mode='ANSI_QUOTES'; TRUNCATE -- why\n TABLE \"é x\""))
+        .containsExactly("reset é x");
+    try (Connection session = scene.db.connect()) {
+      Database.execute(session, "SET @s = _latin1 X'5452554E434154452060E9207860'");
+      Database.execute(session, "SET NAMES latin1; PREPARE s FROM @s; EXECUTE s");
+    }
+    assertThat(scene.run()).containsExactly("reset é x");
+  }
+
+  private static List<Event> whilePaused(String sql) {
+    scene.gateway.process().pause();
+    try {
+      scene.db.sql(sql);
+    } finally {
+      scene.gateway.process().resume();
+    }
+    return scene.events();
+  }
+}
