@@ -23,6 +23,7 @@ import io.rowgate.e2e.bench.Case.Side;
 import io.rowgate.e2e.bench.Load.Keys;
 import io.rowgate.e2e.bench.Rowgate.Feature;
 import io.rowgate.e2e.kit.Engine;
+import io.rowgate.e2e.kit.Tokens;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -131,6 +132,12 @@ final class Cases {
                 hits(CACHED, USERS).as("single cached reads"))
             .in(ROWS)
             .floor(10),
+        g.bearing("api-key", "Cached read with an API key", Rowgate.KEY).floor(0.9),
+        g.bearing(
+                "jwt",
+                "Cached read with a JWT",
+                Tokens.of("{sub:'ann',role:'reader'," + Tokens.expiryIn(86_400) + "}"))
+            .floor(0.8),
         g.batches("sqlite-batch", "SQLite /batch of 1,000 inserts, 4 connections", ON_SQLITE),
         g.beside(
                 "sqlite-increment",
@@ -235,6 +242,11 @@ final class Cases {
             hits(CACHED, USERS).as("no pipelining")),
         g.python("sdk-update", "Python SDK, updates from one thread", "update"),
         g.of(
+            "tls",
+            "Cached read over TLS",
+            hits(Rowgate.on(SQLITE, Feature.CACHE, Feature.TLS), USERS),
+            overHttp),
+        g.of(
             "event-bus",
             "Cached read over the event bus, the caller included",
             Rowgate.on(SQLITE, Feature.CACHE, Feature.BUS_LOAD).doing(BusLoad.selects()),
@@ -314,6 +326,15 @@ final class Cases {
 
     Case cachedReads(String name, String title, Table table) {
       return of(name, title, hits(CACHED, table), webdis(table));
+    }
+
+    Case bearing(String name, String title, String credential) {
+      Rowgate guarded = Rowgate.on(SQLITE, Feature.CACHE, Feature.AUTH);
+      return of(
+          name,
+          title,
+          hits(guarded, USERS, load -> load.header("Authorization", "Bearer " + credential)),
+          hits(CACHED, USERS).as("no credentials"));
     }
 
     Case startUp(String name, String title, Rowgate rowgate) {

@@ -34,7 +34,6 @@ final class Load implements Workload {
   private int connections = 64;
   private int depth = 1;
   private int rowsEach = 1;
-  private String scheme = "http";
   private String tally = "";
   private boolean cached;
 
@@ -56,11 +55,6 @@ final class Load implements Workload {
 
   Load header(String name, String value) {
     headers.put(name, value);
-    return this;
-  }
-
-  Load overTls() {
-    scheme = "https";
     return this;
   }
 
@@ -140,7 +134,6 @@ final class Load implements Workload {
   private void fillCache(Running target) {
     Load sweep = Requests.select(table);
     sweep.headers.putAll(headers);
-    sweep.scheme = scheme;
     sweep.wrk(target, new Plan(Keys.EACH, 64, 1, table.rows() + 64, nextSerial()), 60);
   }
 
@@ -178,7 +171,7 @@ final class Load implements Workload {
             "--duration=" + seconds,
             "--timeout=10",
             "--script=" + Peers.file("wrk/load.lua"),
-            scheme + "://127.0.0.1:" + target.port(),
+            target.http().uri("/"),
             "--",
             Peers.write(folder.resolve("plan.lua"), lua(plan))));
   }

@@ -6,6 +6,7 @@ import io.rowgate.e2e.kit.Gateway;
 import io.rowgate.e2e.kit.Http;
 import io.rowgate.e2e.kit.Json;
 import io.rowgate.e2e.kit.Setup;
+import io.rowgate.e2e.kit.Tokens;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -18,7 +19,11 @@ import java.util.stream.IntStream;
  * @param nodes the size of its cluster; 0 for none
  */
 record Rowgate(Engine engine, Cores cores, int nodes, List<Feature> features) implements Service {
+  static final String KEY = "a-key-for-the-benchmark-alone-0123456789";
+
   enum Feature {
+    AUTH(Rowgate::requireCredentials),
+    TLS(Setup::tls),
     CACHE(Setup::cached),
     SMALL_CACHE(setup -> setup.cached().set("/cache/max_entries", Table.USERS.rows() / 10)),
     ONE_INSTANCE(setup -> setup.arguments("-instances", "1")),
@@ -62,7 +67,9 @@ record Rowgate(Engine engine, Cores cores, int nodes, List<Feature> features) im
       Cluster.awaitWhole(gateways);
     }
     var processes = gateways.stream().map(Gateway::process).toList();
-    return new Running(this, site, gateways.get(0).port(), processes);
+    Http http = gateways.get(0).http();
+    return new Running(
+        this, site, features.contains(Feature.AUTH) ? http.bearer(KEY) : http, processes);
   }
 
   /**
@@ -70,7 +77,7 @@ record Rowgate(Engine engine, Cores cores, int nodes, List<Feature> features) im
    * outside commit does that.
    */
   static void emptyCache(Running target) {
-    if (target.service().engine() == Engine.SQLITE && isObservable(target)) {
+    if (target.service().engine() == Engine.SQLITE) {
       double flushes = metric(target, "cache_flush_total");
       target
           .site()
@@ -82,7 +89,7 @@ record Rowgate(Engine engine, Cores cores, int nodes, List<Feature> features) im
 
   /** Call before a run; the result notes what the metrics then say about it. */
   static UnaryOperator<Sample> watch(Running target) {
-    if (!isObservable(target)) {
+    if (!(target.service() instanceof Rowgate)) {
       return UnaryOperator.identity();
     }
     double hitsBefore = metric(target, "cache_hits_total");
@@ -100,13 +107,16 @@ record Rowgate(Engine engine, Cores cores, int nodes, List<Feature> features) im
     };
   }
 
-  private static boolean isObservable(Running target) {
-    return target.service() instanceof Rowgate;
+  private static double metric(Running target, String name) {
+    return target.http().metric("rowgate_" + name);
   }
 
-  private static double metric(Running target, String name) {
-    Http http = target.http();
-    return http.metric("rowgate_" + name);
+  private static void requireCredentials(Setup setup) {
+    setup
+        .set(
+            "/auth/keys", Json.of("[{name:'bench',key:'%s',read:['*'],admin:true}]".formatted(KEY)))
+        .set("/auth/jwt", Tokens.section("secret", Tokens.SECRET))
+        .set("/auth/roles", Json.of("[{name:'reader',read:['*']}]"));
   }
 
   private Setup setup(Site site, int node) {

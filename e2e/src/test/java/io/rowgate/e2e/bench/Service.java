@@ -32,10 +32,14 @@ interface Service {
   }
 
   /** A started service. The first process is the one that listens on the port. */
-  record Running(Service service, Site site, int port, List<Child> processes)
+  record Running(Service service, Site site, Http http, List<Child> processes)
       implements AutoCloseable {
-    Http http() {
-      return new Http(port);
+    Running(Service service, Site site, int port, List<Child> processes) {
+      this(service, site, new Http(port), processes);
+    }
+
+    int port() {
+      return http.uri("/").getPort();
     }
 
     Database database() {
