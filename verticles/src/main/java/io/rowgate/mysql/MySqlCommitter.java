@@ -5,18 +5,27 @@ import io.rowgate.codecs.RowgateException;
 import io.rowgate.sql.Committer;
 import io.rowgate.sql.Lock;
 import io.rowgate.sql.PendingWrite;
+import io.rowgate.sql.RowWriter;
 import io.rowgate.sql.Session;
+import io.rowgate.sql.TimeLimit;
 import io.rowgate.sql.Transactions;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Commits the waiting writes of one table together. Rows that another transaction holds are left
  * for later. A wait that could not be foreseen, in an index, a parent row or a trigger, is cut
- * short. After any definite failure nothing is settled, and each write is run again on its own.
+ * short. After that or any other definite failure the writes are tried in smaller groups, so that
+ * only those that must wait are left for the few connections that may.
  */
 final class MySqlCommitter implements Committer {
-  private static final int LONGEST_SHARED_WAIT_MILLIS = 250;
+  private static final int SHARED_WAIT_MILLIS = 250;
+  private static final int SUSPECT_WAIT_MILLIS = 40;
+
+  /** Ends the search for the writes that wait: with the whole table locked, they all do. */
+  private static final long SEARCH_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   @Override
   public boolean isSerial() {
@@ -26,39 +35,70 @@ final class MySqlCommitter implements Committer {
   @Override
   public void commit(Transactions transactions, List<PendingWrite> writes, Patience patience)
       throws SQLException {
-    boolean alone = writes.size() == 1 && patience != Patience.NONE;
-    if (!alone && writes.get(0).plan().table().isTransactional()) {
-      together(transactions, writes, patience == Patience.FULL);
+    if (patience == Patience.NONE || (patience == Patience.IF_ALONE && writes.size() > 1)) {
+      withoutWaiting(transactions, writes, SHARED_WAIT_MILLIS, System.nanoTime() + SEARCH_NANOS);
+      return;
     }
-    if (alone || patience == Patience.FULL) {
-      for (PendingWrite write : writes) {
-        transactions.commitAlone(write, true);
+    if (writes.size() > 1 && writes.get(0).plan().table().isTransactional()) {
+      SharedCommit shared = new SharedCommit(transactions, writes);
+      Exception failure = attempt(transactions, shared, writer -> shared.apply(writer, Lock.WRITE));
+      if (failure instanceof SQLException sql && isLockTimeout(sql)) {
+        throw sql;
       }
+    }
+    for (PendingWrite write : writes) {
+      transactions.commitAlone(write, true);
     }
   }
 
-  private static void together(Transactions transactions, List<PendingWrite> writes, boolean waits)
+  private static void withoutWaiting(
+      Transactions transactions, List<PendingWrite> writes, int millis, long searchUntil)
       throws SQLException {
-    Session session = transactions.session();
     SharedCommit shared = new SharedCommit(transactions, writes);
+    Session session = transactions.session();
+    Exception failure =
+        attempt(
+            transactions,
+            shared,
+            writer -> session.within(millis, () -> shared.apply(writer, Lock.WRITE_IF_FREE)));
+    if (failure == null) {
+      return;
+    }
+    boolean waited =
+        failure instanceof TimeLimit.Exceeded
+            || (failure instanceof SQLException sql && MySqlErrors.isDeadlock(sql));
+    if (writes.size() == 1) {
+      if (!waited) {
+        writes.get(0).fail(transactions.explain(failure, writes.get(0).plan()));
+      }
+      return;
+    }
+    // An error costs a round trip each time that it recurs, but a wait costs its time limit.
+    int size = waited ? 1 : Math.max(1, writes.size() / 4);
+    for (int at = 0; at < writes.size() && System.nanoTime() - searchUntil < 0; at += size) {
+      List<PendingWrite> group = writes.subList(at, Math.min(writes.size(), at + size));
+      withoutWaiting(transactions, group, waited ? SUSPECT_WAIT_MILLIS : millis, searchUntil);
+    }
+  }
+
+  /** Gives the failure that undid the transaction, if one did. */
+  private static @Nullable Exception attempt(
+      Transactions transactions, SharedCommit shared, Session.Use<RowWriter, Runnable> work)
+      throws SQLException {
     try {
-      transactions
-          .atomically(
-              writer ->
-                  waits
-                      ? shared.apply(writer, Lock.WRITE)
-                      : session.within(
-                          LONGEST_SHARED_WAIT_MILLIS,
-                          () -> shared.apply(writer, Lock.WRITE_IF_FREE)))
-          .run();
+      transactions.atomically(work).run();
+      return null;
     } catch (SQLException e) {
-      if (session.isLost() || (waits && isLockTimeout(e))) {
+      if (transactions.session().isLost()) {
         throw e;
       }
+      return e;
     } catch (RuntimeException e) {
-      if (Transactions.isUnknown(e)) {
-        shared.failAll(e);
+      if (!Transactions.isUnknown(e)) {
+        return e;
       }
+      shared.failAll(e);
+      return null;
     }
   }
 
