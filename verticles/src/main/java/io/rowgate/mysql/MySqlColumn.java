@@ -6,6 +6,7 @@ import io.rowgate.schema.EngineDetail;
 import io.rowgate.schema.ValueType;
 import java.util.EnumSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column as {@code information_schema} describes it.
@@ -75,6 +76,16 @@ public record MySqlColumn(
       traits.add(Trait.SINGLE_PRECISION);
     }
     return traits;
+  }
+
+  /** The type of a CAST that rounds or pads a value as storing it would; null if none does. */
+  @Nullable String roundingType() {
+    String size = columnType.replaceFirst("^[a-z]+(\\([0-9,]+\\))?.*", "$1");
+    return switch (dataType) {
+      case "decimal", "datetime", "date", "time", "binary" -> dataType + size;
+      case "timestamp" -> "datetime" + size;
+      default -> null;
+    };
   }
 
   /** ENUM and SET sort by the position of their labels. */

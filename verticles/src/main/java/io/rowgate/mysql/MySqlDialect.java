@@ -3,6 +3,7 @@ package io.rowgate.mysql;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.mysql.cj.jdbc.StatementImpl;
 import io.rowgate.codecs.JsonOut;
 import io.rowgate.codecs.Limits;
 import io.rowgate.plan.Plan;
@@ -13,12 +14,15 @@ import io.rowgate.schema.ValueType;
 import io.rowgate.sql.Dialect;
 import io.rowgate.sql.Lock;
 import io.rowgate.sql.SchemaChanged;
+import io.rowgate.sql.Session;
 import io.rowgate.sql.Sql;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +113,33 @@ public enum MySqlDialect implements Dialect {
   @Override
   public int streamingFetchSize() {
     return Integer.MIN_VALUE;
+  }
+
+  /** In a strict mode MySQL refuses to compare with a zero date. MariaDB skips the hint. */
+  @Override
+  public String selectPage() {
+    return "SELECT /*+ SET_VAR(sql_mode='ALLOW_INVALID_DATES') */ ";
+  }
+
+  /** Connector/J takes a statement whose result is streaming for finished, and would do nothing. */
+  @Override
+  public void cancel(Statement statement) throws SQLException {
+    ((StatementImpl) statement).getQuery().getStatementExecuting().set(true);
+    statement.cancel();
+  }
+
+  @Override
+  public Object asStored(Session session, Table table, Column column, Object value)
+      throws SQLException {
+    String type = MySqlColumn.of(column).roundingType();
+    if (type == null) {
+      return value;
+    }
+    return session.query(
+        session.sql(table).add("SELECT CAST(").value(value).add(" AS " + type + ")"),
+        result ->
+            Objects.requireNonNullElse(
+                result.next() ? readSortValue(result, 1, column) : null, value));
   }
 
   @Override

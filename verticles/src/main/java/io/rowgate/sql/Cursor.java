@@ -57,6 +57,8 @@ public final class Cursor {
   private static String tagged(@Nullable Object value) {
     if (value instanceof ByteBuffer blob) {
       return "b" + Base64.getEncoder().encodeToString(Values.bytesOf(blob));
+    } else if (value instanceof RawText raw) {
+      return "t" + tagged(raw.bytes()).substring(1);
     } else if (value instanceof BigDecimal number) {
       return "d" + number.toPlainString();
     } else if (value == null) {
@@ -80,6 +82,7 @@ public final class Cursor {
       case 'r' -> Double.valueOf(value);
       case 's' -> value;
       case 'b' -> ByteBuffer.wrap(Base64.getDecoder().decode(value));
+      case 't' -> new RawText(ByteBuffer.wrap(Base64.getDecoder().decode(value)));
       default -> throw new IllegalArgumentException();
     };
   }

@@ -8,6 +8,7 @@ import io.rowgate.schema.Key;
 import io.rowgate.schema.Table;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,22 @@ public interface Dialect {
   /** The same, for a result with any number of rows. */
   default int streamingFetchSize() {
     return 0;
+  }
+
+  /** How the statement of a page begins. Its cursor may hold any value that is stored. */
+  default String selectPage() {
+    return "SELECT ";
+  }
+
+  /** Stops a statement from another thread, also while its result is being read. */
+  default void cancel(Statement statement) throws SQLException {
+    statement.cancel();
+  }
+
+  /** What the column would hold of this value, if it may round or pad it; else the value. */
+  default Object asStored(Session session, Table table, Column column, Object value)
+      throws SQLException {
+    return value;
   }
 
   String begin();

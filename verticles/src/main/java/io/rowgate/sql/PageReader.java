@@ -49,6 +49,9 @@ public final class PageReader {
     try {
       return session.within(Limits.QUERY_MILLIS, reading::page);
     } catch (TimeLimit.Exceeded e) {
+      if (reading.hasMore) {
+        return reading.result();
+      }
       throw ErrorCode.DB_TIMEOUT.because(
           "The query passed its time limit of "
               + Limits.QUERY_MILLIS
@@ -92,6 +95,7 @@ public final class PageReader {
     private final List<Row> rows = new ArrayList<>();
     private final List<@Nullable Object> last = new ArrayList<>();
     private long bytes;
+    private boolean hasMore;
 
     Reading(Session session) {
       this.session = session;
@@ -101,14 +105,18 @@ public final class PageReader {
     Page page() throws SQLException {
       for (Ordering.Range range : ranges) {
         if (session.query(select(range), this::takeUntilFull)) {
-          return new Page(rows, Cursor.encode(ordering.fingerprint(), last));
+          break;
         }
       }
-      return new Page(rows, null);
+      return result();
+    }
+
+    Page result() {
+      return new Page(rows, hasMore ? Cursor.encode(ordering.fingerprint(), last) : null);
     }
 
     private Sql select(Ordering.Range range) {
-      Sql sql = session.sql(table).add("SELECT ").selected(cells);
+      Sql sql = session.sql(table).add(dialect.selectPage()).selected(cells);
       for (Ordering.Term term : ordering.terms()) {
         sql.add(",").add(dialect.sortValue(table, term.column()));
       }
@@ -123,6 +131,11 @@ public final class PageReader {
     private boolean takeUntilFull(ResultSet result) throws SQLException {
       while (result.next()) {
         if (isFull()) {
+          hasMore = true;
+          if (rows.size() < plan.limit()) {
+            // A driver that streams would read up to the limit before it closes the result.
+            session.timeLimit().expire();
+          }
           return true;
         }
         session.timeLimit().check();

@@ -30,7 +30,7 @@ public final class Session {
   private final Connection connection;
   private final Dialect dialect;
   private final StatementCache statements;
-  private final TimeLimit timeLimit = new TimeLimit();
+  private final TimeLimit timeLimit;
   private final Row.Builder rows = new Row.Builder();
   private boolean inTransaction;
   private boolean lost;
@@ -38,6 +38,7 @@ public final class Session {
   Session(Connection connection, Dialect dialect) {
     this.connection = connection;
     this.dialect = dialect;
+    timeLimit = new TimeLimit(dialect);
     statements = new StatementCache(connection);
   }
 

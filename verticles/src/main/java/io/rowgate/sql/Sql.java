@@ -59,6 +59,9 @@ public final class Sql {
   }
 
   public Sql value(@Nullable Object value) {
+    if (value instanceof RawText raw) {
+      return add("CAST(").value(raw.bytes()).add(" AS CHAR)");
+    }
     values.add(value);
     return add("?");
   }

@@ -35,6 +35,9 @@ final class StoredRow {
             insertedId != null && column.is(Column.Trait.AUTO_INCREMENT)
                 ? insertedId
                 : newValue(write.assignmentTo(column), column, before);
+        if (part != null && write.assignmentTo(column) != null) {
+          part = session.dialect().asStored(session, table, column, part);
+        }
         if (part != null) {
           parts.add(Values.canonical(part));
         }

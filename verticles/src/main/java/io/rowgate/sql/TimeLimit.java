@@ -20,11 +20,16 @@ public final class TimeLimit {
     }
   }
 
+  private final Dialect dialect;
   private final AtomicBoolean cancelling = new AtomicBoolean();
   private volatile boolean armed;
   private volatile long deadline;
   private volatile @Nullable Statement running;
   private boolean cancelled;
+
+  TimeLimit(Dialect dialect) {
+    this.dialect = dialect;
+  }
 
   <T> T run(long millis, Session.Work<T> work) throws SQLException {
     deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
@@ -51,6 +56,11 @@ public final class TimeLimit {
     }
   }
 
+  /** Has the running statement cancelled, since the rest of its result is not wanted. */
+  void expire() {
+    deadline = System.nanoTime();
+  }
+
   void check() throws Exceeded {
     if (isOverdue()) {
       throw new Exceeded();
@@ -68,7 +78,7 @@ public final class TimeLimit {
     try {
       if (statement != null && isOverdue()) {
         cancelled = true;
-        statement.cancel();
+        dialect.cancel(statement);
       }
     } catch (SQLException e) {
       LoggerFactory.getLogger(TimeLimit.class).debug("Could not cancel a statement", e);

@@ -1,5 +1,7 @@
 package io.rowgate.sqlite;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rowgate.codecs.JsonOut;
 import io.rowgate.codecs.Limits;
 import io.rowgate.plan.Plan;
@@ -9,11 +11,13 @@ import io.rowgate.schema.Key;
 import io.rowgate.schema.Table;
 import io.rowgate.schema.ValueType;
 import io.rowgate.sql.Dialect;
+import io.rowgate.sql.RawText;
 import io.rowgate.sql.Session;
 import io.rowgate.sql.Sql;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
 
@@ -101,6 +105,12 @@ final class SqliteDialect implements Dialect {
     Object value = result.getObject(position);
     if (value instanceof Integer small) {
       return small.longValue();
+    }
+    if (value instanceof String text && text.indexOf('\uFFFD') >= 0) {
+      byte[] stored = result.getBytes(position);
+      return Arrays.equals(stored, text.getBytes(UTF_8))
+          ? text
+          : new RawText(ByteBuffer.wrap(stored));
     }
     return value instanceof byte[] blob ? ByteBuffer.wrap(blob) : value;
   }

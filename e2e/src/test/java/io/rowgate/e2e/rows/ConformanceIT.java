@@ -42,7 +42,7 @@ final class ConformanceIT {
     rig = new Rig(ConformanceIT::createTables);
     // With a cache that stepped aside, the cached half of this suite would prove nothing.
     for (Target target : rig.targets()) {
-      if (target.caching() == Caching.SOLE_WRITER) {
+      if (target.caching() != Caching.UNCACHED) {
         await("a hit on " + target)
             .pollInSameThread()
             .until(

@@ -176,7 +176,7 @@ final class StatusIT {
             samples(
                 "feed_",
                 "connected lag_seconds events_total subscribers resets_total",
-                pool("main")))
+                pool("shop")))
         .flatMap(List::stream)
         .forEach(
             sample ->
