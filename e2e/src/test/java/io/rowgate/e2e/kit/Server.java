@@ -98,7 +98,8 @@ public final class Server implements AutoCloseable {
     return DriverManager.getConnection(
         "jdbc:mysql://127.0.0.1:%d/%s?user=root&sslMode=DISABLED&allowMultiQueries=true"
                 .formatted(port, database)
-            + "&characterEncoding=UTF-8&characterSetResults=UTF-8&allowPublicKeyRetrieval=true");
+            + "&characterEncoding=UTF-8&characterSetResults=UTF-8&allowPublicKeyRetrieval=true"
+            + "&openTelemetry=DISABLED");
   }
 
   @Override
