@@ -11,8 +11,12 @@ import java.util.stream.Stream;
 
 /** A MySQL or MariaDB server program: found on this machine, or fetched into the cache. */
 public record Installation(Engine engine, Path program) {
-  /** An installed MySQL 8.4, else conda-forge's. */
+  /** An installed MySQL 8.4, else conda-forge's; {@code -Dmysql.version=9.6.0} picks another. */
   static Installation mysql() {
+    String version = System.getProperty("mysql.version");
+    if (version != null) {
+      return condaMysql(version);
+    }
     return onPath("mysqld")
         .filter(program -> Child.run(program.toString(), "--version").contains("Ver 8.4."))
         .map(program -> new Installation(Engine.MYSQL, program))
