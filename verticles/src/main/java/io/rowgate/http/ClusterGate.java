@@ -30,8 +30,10 @@ public record ClusterGate(ClusterVerticle cluster, HttpServerRequest http) imple
     if (otherEpoch) {
       http.response().putHeader(EPOCH, ownership.epoch());
     }
-    return ownership.admit(
-        request, plan, otherEpoch, isSet(FALLBACK) ? null : owner -> redirect(request, owner));
+    // On a redirect a browser would drop its credentials, and be refused for its origin.
+boolean stays = isSet(FALLBACK) || http.headers().contains(HttpHeaders.ORIGIN);
+return ownership.admit(
+        request, plan, otherEpoch, stays ? null : owner -> redirect(request, owner));
   }
 
   private void redirect(Request request, Endpoint owner) {
