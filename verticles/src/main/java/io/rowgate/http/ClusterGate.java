@@ -31,8 +31,8 @@ public record ClusterGate(ClusterVerticle cluster, HttpServerRequest http) imple
       http.response().putHeader(EPOCH, ownership.epoch());
     }
     // On a redirect a browser would drop its credentials, and be refused for its origin.
-boolean stays = isSet(FALLBACK) || http.headers().contains(HttpHeaders.ORIGIN);
-return ownership.admit(
+    boolean stays = isSet(FALLBACK) || http.headers().contains(HttpHeaders.ORIGIN);
+    return ownership.admit(
         request, plan, otherEpoch, stays ? null : owner -> redirect(request, owner));
   }
 

@@ -1,0 +1,244 @@
+package io.rowgate.e2e.auth;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.rowgate.e2e.kit.Crowd;
+import io.rowgate.e2e.kit.Database;
+import io.rowgate.e2e.kit.Engine;
+import io.rowgate.e2e.kit.Events;
+import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.Http;
+import io.rowgate.e2e.kit.Json;
+import io.rowgate.e2e.kit.Tokens;
+import io.rowgate.e2e.kit.Unchecked;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Idle, trickling and greedy clients lose their own connections, and keep nobody else out. */
+final class ClientLimitsIT {
+  private static final String HEALTH = "GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n";
+  private static final String BIG_QUERY = post("query", "{\"table\":\"big\"}");
+  private static final int CONNECTIONS = 100;
+
+  private static Database database;
+
+  /** Has short time limits. */
+  private static Gateway hasty;
+
+  /** Has the default time limits, and little room. */
+  private static Gateway small;
+
+  private final List<AutoCloseable> opened = Collections.synchronizedList(new ArrayList<>());
+
+  @BeforeAll
+  static void start() {
+    database =
+        Engine.SQLITE
+            .newDatabase()
+            .sql(
+                "CREATE TABLE t(id INTEGER PRIMARY KEY, v TEXT)",
+                "CREATE TABLE big(id INTEGER PRIMARY KEY, v TEXT)",
+                "INSERT INTO big VALUES(1, hex(zeroblob(3500000)))");
+    hasty =
+        Gateway.on(database)
+            .set("/server/header_timeout_ms", 1000)
+            .set("/server/body_timeout_ms", 1000)
+            .set("/server/send_timeout_ms", 1500)
+            .set("/server/idle_timeout_ms", 4000)
+            .launch();
+    small =
+        Gateway.on(database)
+            .set("/server/max_connections", CONNECTIONS)
+            .set("/server/max_streams", 5)
+            .set("/server/max_streams_per_caller", 2)
+            .set("/auth/allow_anonymous", true)
+            .set("/auth/jwt", Tokens.section("secret", Tokens.SECRET))
+            .set("/auth/roles", Json.of("[{name:'anonymous',read:['*'],write:['*']}]"))
+            .set("/auth/jwt/default_role", "anonymous")
+            .arguments("-instances", "1")
+            .start();
+    hasty.awaitReady();
+  }
+
+  @AfterEach
+  void closeClients() {
+    opened.forEach(client -> Unchecked.run(client::close));
+  }
+
+  @AfterAll
+  static void stop() {
+    hasty.close();
+    small.close();
+    database.close();
+  }
+
+  @Test
+  void eachTimeLimitCutsItsKindOfClientAndSparesAQuietStream() {
+    Events stream = keep(hasty.events("tables=t")).ready();
+    String head = "GET /health HTTP/1.1\r\nX-Slow: ";
+    List<Runnable> clients =
+        List.of(
+            () -> assertThat(untilClosed(send(hasty, ""), "")).isEmpty(),
+            () -> assertThat(untilClosed(send(hasty, head), "x")).isEmpty(),
+            () ->
+                assertThat(untilClosed(send(hasty, HEALTH + head), "x")).containsOnlyOnce("HTTP/"),
+            () -> assertThat(untilClosed(send(hasty, HEALTH), "")).endsWith("OK\n"),
+            () ->
+                assertThat(untilClosed(send(hasty, bodyOf("insert", 9999) + "{"), " "))
+                    .contains("408", "request_timeout"),
+            () ->
+                assertThat(untilClosed(send(hasty, bodyOf("nowhere", 9999)), " ")).contains("404"),
+            () -> writeUntilClosed(send(hasty, BIG_QUERY.repeat(3)), HEALTH, 100),
+            () -> writeUntilClosed(send(hasty, ""), HEALTH.repeat(1000), 0));
+    Crowd.run(clients.size(), client -> clients.get(client).run());
+    hasty.api("insert", "{table:'t',values:{v:'still here'}}").expect(201);
+    assertThat(stream.until("insert")).isNotEmpty();
+    assertThat(hasty.metric("pool_in_use", "pool=request")).isZero();
+    assertThat(hasty.log()).doesNotContain("ERROR", "\tat ");
+  }
+
+  @Test
+  void idleConnectionsMakeWayForNewOnesAndStreamsDoNot() {
+    Events stream = streamOf("steady");
+    List<Socket> idle =
+        IntStream.range(0, 2 * CONNECTIONS)
+            .mapToObj(i -> send(small, i % 2 == 0 ? "" : bodyOf("insert", 100)))
+            .toList();
+    assertThat(
+            untilClosed(send(small, last(post("insert", "{\"table\":\"t\",\"values\":{}}"))), ""))
+        .startsWith("HTTP/1.1 201");
+    assertThat(stream.until("insert")).isNotEmpty();
+    await().until(() -> idle.stream().filter(ClientLimitsIT::isClosed).count() >= CONNECTIONS);
+    assertThat(small.log()).containsOnlyOnce("server.max_connections (100) is reached");
+  }
+
+  @Test
+  void stalledUploadsMakeWayForOthers() {
+    String most = bodyOf("insert", 1_000_000) + " ".repeat(900_000);
+    List<Socket> stalled = IntStream.range(0, 50).mapToObj(i -> send(small, most)).toList();
+    await().until(() -> stalled.stream().anyMatch(ClientLimitsIT::hasReply));
+    String large = post("query", " ".repeat(1_000_000) + "{\"table\":\"t\"}");
+    await().until(() -> untilClosed(send(small, last(large)), "").startsWith("HTTP/1.1 200"));
+  }
+
+  @Test
+  void unreadRepliesMakeWayForOthers() {
+    for (int i = 0; i < 5; i++) {
+      Socket deaf = send(small, BIG_QUERY);
+      await().pollInterval(Duration.ofMillis(20)).until(() -> hasReply(deaf));
+    }
+    await().until(() -> untilClosed(send(small, last(BIG_QUERY)), "").startsWith("HTTP/1.1 200"));
+  }
+
+  @Test
+  void streamsAreCountedForEachCallerAndInAll() {
+    Events first = streamOf("ann");
+    streamOf("ann");
+    holder("ann").get("/events").expect("429 too_many_streams max_streams_per_caller");
+    keep(small.events("tables=t")).ready();
+    keep(small.events("tables=t")).ready();
+    small.http().get("/events").expect("429 too_many_streams");
+    streamOf("bob");
+    assertThat(holder("bob").get("/events").expect(200).body()).contains("max_streams", "retry:");
+    first.close();
+    await().untilAsserted(() -> streamOf("ann"));
+  }
+
+  /** Each has a token of its own. */
+  private Http holder(String subject) {
+    return small.http().bearer(Tokens.of("{sub:'" + subject + "',jti:" + opened.size() + "}"));
+  }
+
+  private Events streamOf(String subject) {
+    return keep(holder(subject).events("tables=t")).ready();
+  }
+
+  private <T extends AutoCloseable> T keep(T client) {
+    opened.add(client);
+    return client;
+  }
+
+  private Socket send(Gateway gateway, String text) {
+    Socket socket = keep(gateway.http().socket());
+    Unchecked.run(() -> socket.getOutputStream().write(text.getBytes(UTF_8)));
+    return socket;
+  }
+
+  private static String bodyOf(String operation, int length) {
+    return "POST /api/v1/%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+        .formatted(operation, length);
+  }
+
+  private static String post(String operation, String body) {
+    return bodyOf(operation, body.length()) + body;
+  }
+
+  private static String last(String request) {
+    return request.replaceFirst("\r\n", "\r\nConnection: close\r\n");
+  }
+
+  /** All that arrives, while {@code trickle} is sent ten times a second. */
+  private static String untilClosed(Socket socket, String trickle) {
+    var received = new StringBuilder();
+    byte[] buffer = new byte[1 << 16];
+    for (int pauses = 0; pauses < 150; ) {
+      try {
+        socket.setSoTimeout(100);
+        try {
+          int count = socket.getInputStream().read(buffer);
+          if (count < 0) {
+            return received.toString();
+          }
+          received.append(new String(buffer, 0, count, UTF_8));
+        } catch (SocketTimeoutException quiet) {
+          pauses++;
+          socket.getOutputStream().write(trickle.getBytes(UTF_8));
+        }
+      } catch (IOException cut) {
+        return received.toString();
+      }
+    }
+    throw new AssertionError("The connection is still open");
+  }
+
+  /** Never reads, so it learns of the end by a write that fails. */
+  private static void writeUntilClosed(Socket socket, String text, int pauseMillis) {
+    await()
+        .atMost(Duration.ofSeconds(40))
+        .pollInterval(Duration.ofMillis(Math.max(1, pauseMillis)))
+        .until(
+            () -> {
+              try {
+                socket.getOutputStream().write(text.getBytes(UTF_8));
+                return false;
+              } catch (IOException cut) {
+                return true;
+              }
+            });
+  }
+
+  private static boolean hasReply(Socket socket) {
+    return Unchecked.get(() -> socket.getInputStream().available()) > 0;
+  }
+
+  private static boolean isClosed(Socket socket) {
+    try {
+      socket.setSoTimeout(1);
+      return socket.getInputStream().read() < 0;
+    } catch (IOException e) {
+      return !(e instanceof SocketTimeoutException);
+    }
+  }
+}
