@@ -103,7 +103,8 @@ public final class RowWriter {
             || effects.isCapturing()
             || !write.conditions().isEmpty()
             || !write.view().rules().isEmpty()
-            || (dialect.hasReturning() && adds(write))
+            // Such a database may ignore a write, or get a sum wrong, without an error.
+            || dialect.hasReturning()
             || (effects.needsIdentity(write.table())
                 && !Effects.namesIdentity(write.table(), target)
                 && !held.contains(write)));
@@ -232,10 +233,6 @@ public final class RowWriter {
         write.returning()
             ? new Rows(write.view().project(List.of()), row == null ? List.of() : List.of(row))
             : null);
-  }
-
-  private static boolean adds(Write write) {
-    return write.assignments().stream().anyMatch(Assignment::adds);
   }
 
   static @Nullable Number idIn(Table table, @Nullable Row row) {

@@ -39,9 +39,9 @@ final class RacesIT {
             .collect(Collectors.joining(","));
     for (String table :
         List.of(
-            "tally", "claim", "watched", "listed", "mixed", "bank", "doomed", "fixed", "made")) {
+            "tally", "claim", "watched", "listed", "mixed", "bank", "doomed", "fixed", "made", "brim")) {
       database.sql(
-          "CREATE TABLE %s(id INT PRIMARY KEY, name VARCHAR(20) %s UNIQUE, n INT CHECK(n >= 0))"
+          "CREATE TABLE %s(id INT PRIMARY KEY, name VARCHAR(20) %s UNIQUE, n BIGINT CHECK(n >= 0))"
               .formatted(table, sqlite ? "COLLATE NOCASE" : ""));
       if (!table.equals("made")) {
         database.sql("INSERT INTO " + table + " VALUES" + rows);
@@ -183,6 +183,23 @@ final class RacesIT {
           }
           assertThat(target.database().value("SELECT COUNT(*) FROM mixed WHERE id > 999"))
               .isEqualTo("" + CLIENTS / 6 * ROUNDS);
+        });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> anOverflowAmongIncrementsFailsAlone() {
+    return rig.onEach(
+        target -> {
+          target.update("brim", "id", 0, "set:{n:" + Long.MAX_VALUE + "}").expect(200);
+          together(
+              (client, round) ->
+                  target
+                      .update("brim", "id", client, "increment:{n:1}")
+                      .expect(client == 0 ? "400 out_of_range" : "200 {affected_rows:1}"));
+          target.select("brim", "id", 0).expect("[[0,'name0'," + Long.MAX_VALUE + "]]");
+          for (int id = 1; id < CLIENTS; id++) {
+            assertThat(n(target.select("brim", "id", id))).isEqualTo(id % 7 + ROUNDS);
+          }
         });
   }
 
