@@ -8,9 +8,10 @@ import static io.rowgate.e2e.bench.Case.Unit.DELIVERIES;
 import static io.rowgate.e2e.bench.Case.Unit.KILOBYTES;
 import static io.rowgate.e2e.bench.Case.Unit.MEGABYTES;
 import static io.rowgate.e2e.bench.Case.Unit.MILLISECONDS;
-import static io.rowgate.e2e.bench.Case.Unit.REQUESTS;
 import static io.rowgate.e2e.bench.Case.Unit.ROWS;
-import static io.rowgate.e2e.bench.Requests.insert;
+import static io.rowgate.e2e.bench.Group.CACHED;
+import static io.rowgate.e2e.bench.Group.ON_SQLITE;
+import static io.rowgate.e2e.bench.Group.hits;
 import static io.rowgate.e2e.bench.Requests.select;
 import static io.rowgate.e2e.bench.Requests.update;
 import static io.rowgate.e2e.bench.Table.DOOMED;
@@ -22,20 +23,13 @@ import static io.rowgate.e2e.kit.Engine.SQLITE;
 import io.rowgate.e2e.bench.Case.Side;
 import io.rowgate.e2e.bench.Load.Keys;
 import io.rowgate.e2e.bench.Rowgate.Feature;
-import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Tokens;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Every case, in the order of running. Neighbours that name the same service share it, warm. */
 final class Cases {
-  private static final Rowgate CACHED = Rowgate.on(SQLITE, Feature.CACHE);
-  private static final Rowgate ON_SQLITE = Rowgate.on(SQLITE);
   private static final Rowgate ON_MYSQL = Rowgate.on(MYSQL);
-  private static final Nginx NCHAN = new Nginx("nginx + Nchan");
-  private static final UnaryOperator<Load> SINGLY = load -> load.connections(1);
 
   private Cases() {}
 
@@ -46,17 +40,12 @@ final class Cases {
   private static List<Case> rows() {
     var g = new Group("rows");
     return List.of(
-        g.of("cached-read", "Cached read", hits(CACHED, USERS), webdis(USERS)).goals(1.3, 2),
-        g.of(
-                "cached-read-1",
-                "Cached read, one at a time",
-                hits(CACHED, USERS, SINGLY),
-                webdis(USERS, SINGLY))
-            .floor(1),
+        g.cachedReads("cached-read", "Cached read", USERS, 64).goals(1.3, 2),
+        g.cachedReads("cached-read-1", "Cached read, one at a time", USERS, 1).floor(1),
         g.of(
             "cached-read-limit",
             "Cached read, against the rig's limit",
-            hits(CACHED, USERS),
+            hits(CACHED),
             new Nginx("nginx, a fixed reply").doing(Nginx.fixedReply())),
         g.reads("sqlite-read", "SQLite read, cache off", SQLITE, USERS, 64).goals(1.2, 2),
         g.reads("sqlite-read-1", "SQLite read, one at a time", SQLITE, USERS, 1).floor(1),
@@ -129,7 +118,7 @@ final class Cases {
                 "select-many",
                 "/select-many of 100 cached keys",
                 CACHED.doing(Requests.selectMany(USERS, 100).cached()),
-                hits(CACHED, USERS).as("single cached reads"))
+                hits(CACHED).as("single cached reads"))
             .in(ROWS)
             .floor(10),
         g.bearing("api-key", "Cached read with an API key", Rowgate.KEY).floor(0.9),
@@ -162,10 +151,11 @@ final class Cases {
 
   private static List<Case> wide() {
     var g = new Group("wide");
+    var webdis = new Webdis(USERS);
     var mysql = new Fastify(MYSQL, USERS);
     var sqlite = new Fastify(SQLITE, USERS);
     Rowgate cachedMysql = Rowgate.on(MYSQL, Feature.CACHE);
-    Side overHttp = hits(CACHED, USERS).as("plain HTTP");
+    Side overHttp = hits(CACHED).as("plain HTTP");
     return List.of(
         g.beside("mysql-insert", "MySQL insert", MYSQL, SIGNUPS, Requests::insert, Fastify::insert),
         g.beside("mysql-delete", "MySQL delete", MYSQL, DOOMED, Requests::delete, Fastify::delete),
@@ -187,8 +177,8 @@ final class Cases {
         g.of(
                 "cached-read-mysql",
                 "Cached read, MySQL with the feed on",
-                hits(cachedMysql, USERS),
-                webdis(USERS))
+                hits(cachedMysql),
+                webdis.doing(webdis.select()))
             .goals(1.3, 2),
         g.of(
             "mix",
@@ -226,25 +216,21 @@ final class Cases {
             "SQLite read of a table ten times the cache",
             Rowgate.on(SQLITE, Feature.SMALL_CACHE).doing(select(USERS)),
             sqlite.doing(sqlite.select())),
-        g.cachedReads("text-key", "Cached read by a text key", Table.BY_TEXT),
-        g.cachedReads("uuid-key", "Cached read by a UUID", Table.BY_UUID),
-        g.cachedReads("composite-key", "Cached read by a composite key", Table.BY_PAIR),
-        g.cachedReads("secondary-key", "Cached read by a secondary key", Table.BY_EMAIL),
-        g.of(
-            "connections-1000",
-            "Cached read, 1,000 connections",
-            hits(CACHED, USERS, load -> load.connections(1_000)),
-            webdis(USERS, load -> load.connections(1_000))),
+        g.cachedReads("text-key", "Cached read by a text key", Table.BY_TEXT, 64),
+        g.cachedReads("uuid-key", "Cached read by a UUID", Table.BY_UUID, 64),
+        g.cachedReads("composite-key", "Cached read by a composite key", Table.BY_PAIR, 64),
+        g.cachedReads("secondary-key", "Cached read by a secondary key", Table.BY_EMAIL, 64),
+        g.cachedReads("connections-1000", "Cached read, 1,000 connections", USERS, 1_000),
         g.of(
             "pipelining",
             "Cached read, 16 pipelined",
-            hits(CACHED, USERS, load -> load.pipelined(16)),
-            hits(CACHED, USERS).as("no pipelining")),
+            CACHED.doing(select(USERS).cached().pipelined(16)),
+            hits(CACHED).as("no pipelining")),
         g.python("sdk-update", "Python SDK, updates from one thread", "update"),
         g.of(
             "tls",
             "Cached read over TLS",
-            hits(Rowgate.on(SQLITE, Feature.CACHE, Feature.TLS), USERS),
+            hits(Rowgate.on(SQLITE, Feature.CACHE, Feature.TLS)),
             overHttp),
         g.of(
             "event-bus",
@@ -254,26 +240,9 @@ final class Cases {
         g.of(
             "two-instances",
             "Cached read, two HTTP instances, unpinned",
-            hits(CACHED.unpinned(), USERS),
-            hits(Rowgate.on(SQLITE, Feature.CACHE, Feature.ONE_INSTANCE).unpinned(), USERS)
+            hits(CACHED.unpinned()),
+            hits(Rowgate.on(SQLITE, Feature.CACHE, Feature.ONE_INSTANCE).unpinned())
                 .as("one instance")));
-  }
-
-  private static Side hits(Rowgate rowgate, Table table) {
-    return hits(rowgate, table, UnaryOperator.identity());
-  }
-
-  private static Side hits(Rowgate rowgate, Table table, UnaryOperator<Load> change) {
-    return rowgate.doing(change.apply(select(table).cached()));
-  }
-
-  private static Side webdis(Table table) {
-    return webdis(table, UnaryOperator.identity());
-  }
-
-  private static Side webdis(Table table, UnaryOperator<Load> change) {
-    var webdis = new Webdis(table);
-    return webdis.doing(change.apply(webdis.select()));
   }
 
   /** {@code wrk} knows no ring, so one node takes every write and tells the others. */
@@ -283,103 +252,5 @@ final class Cases {
 
   private static Load mix(Load reads, Load writes) {
     return reads.mixedWith(0.05, writes).keys(Keys.SKEWED);
-  }
-
-  /** Makes the cases of one group, in the shapes that recur. */
-  private record Group(String group) {
-    Case of(String name, String title, Side rowgate, Side peer) {
-      return new Case(group, name, title, REQUESTS, rowgate, peer, NONE, NONE);
-    }
-
-    /** With the cache off, beside Fastify. */
-    Case beside(
-        String name,
-        String title,
-        Engine engine,
-        Table table,
-        Function<Table, Load> ours,
-        Function<Fastify, Load> theirs) {
-      var peer = new Fastify(engine, table);
-      return of(
-          name, title, Rowgate.on(engine).doing(ours.apply(table)), peer.doing(theirs.apply(peer)));
-    }
-
-    Case reads(String name, String title, Engine engine, Table table, int connections) {
-      return beside(
-          name,
-          title,
-          engine,
-          table,
-          t -> select(t).connections(connections),
-          peer -> peer.select().connections(connections));
-    }
-
-    Case updates(String name, String title, Engine engine, int connections) {
-      return beside(
-          name,
-          title,
-          engine,
-          USERS,
-          t -> update(t).connections(connections),
-          peer -> peer.update().connections(connections));
-    }
-
-    Case cachedReads(String name, String title, Table table) {
-      return of(name, title, hits(CACHED, table), webdis(table));
-    }
-
-    Case bearing(String name, String title, String credential) {
-      Rowgate guarded = Rowgate.on(SQLITE, Feature.CACHE, Feature.AUTH);
-      return of(
-          name,
-          title,
-          hits(guarded, USERS, load -> load.header("Authorization", "Bearer " + credential)),
-          hits(CACHED, USERS).as("no credentials"));
-    }
-
-    Case startUp(String name, String title, Rowgate rowgate) {
-      var peer = new Fastify(SQLITE, USERS, rowgate.cores());
-      return of(
-              name,
-              title,
-              rowgate.doing(Footprint.startUp(select(USERS))),
-              peer.doing(Footprint.startUp(peer.select())))
-          .in(MILLISECONDS);
-    }
-
-    Case pushes(String name, String title, Function<Channel, Workload> work) {
-      return of(
-          name,
-          title,
-          ON_SQLITE.doing(work.apply(Channel.ROWGATE)),
-          NCHAN.doing(work.apply(Channel.NCHAN)));
-    }
-
-    Case python(String name, String title, String operation) {
-      return of(
-          name,
-          title,
-          CACHED.doing(new PythonLoad("sdk", operation)),
-          CACHED.doing(new PythonLoad("urllib", operation)).as("urllib"));
-    }
-
-    Case batches(String name, String title, Rowgate rowgate) {
-      return of(
-              name,
-              title,
-              rowgate.doing(Requests.batch(SIGNUPS, 1_000).connections(4)),
-              rowgate.doing(insert(SIGNUPS)).as("single inserts"))
-          .in(ROWS)
-          .floor(3);
-    }
-
-    Case pages(String name, String title, Rowgate rowgate) {
-      return of(
-              name,
-              title,
-              rowgate.doing(Requests.page(USERS, 1_000)),
-              rowgate.doing(Requests.page(USERS, 1)).as("page 1"))
-          .floor(0.9);
-    }
   }
 }

@@ -1,12 +1,13 @@
 package io.rowgate.e2e.bench;
 
-import io.rowgate.e2e.kit.Unchecked;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What processes have used, from Linux's {@code /proc}. Times are in nanoseconds. */
 final class Usage {
@@ -35,7 +36,9 @@ final class Usage {
   /** The folders of HotSpot's compiler threads, each named by its thread's id. */
   static List<Path> compilers(List<ProcessHandle> processes) {
     return processes.stream()
-        .flatMap(process -> Unchecked.get(() -> Files.list(folder(process).resolve("task"))))
+        .flatMap(process -> Stream.ofNullable(folder(process).resolve("task").toFile().listFiles()))
+        .flatMap(Stream::of)
+        .map(File::toPath)
         .filter(thread -> read(thread.resolve("comm")).contains(" CompilerThre"))
         .toList();
   }
