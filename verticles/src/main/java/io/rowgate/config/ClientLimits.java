@@ -20,6 +20,8 @@ public record ClientLimits(
     int idleTimeoutMs) {
 
   private static final int MOST = 10_000_000;
+  private static final int HANDSHAKES = 1024;
+  private static final int OTHER_FILES = 1024;
   private static final int DAY_MS = 86_400_000;
   private static final int HEAP_PER_CONNECTION = 12 * 1024;
   private static final int HEAP_PER_TLS_CONNECTION = 48 * 1024;
@@ -39,13 +41,19 @@ public record ClientLimits(
         section.integer("idle_timeout_ms", 75_000, 100, DAY_MS));
   }
 
+  /** The most TLS handshakes under way, which do not count as connections yet. */
+  public int handshakes() {
+    return Math.min(connections, HANDSHAKES);
+  }
+
   /** As many connections as the heap holds, leaving file descriptors for the databases. */
   private static int fitting(boolean tls) {
     long most =
         Runtime.getRuntime().maxMemory() / (tls ? HEAP_PER_TLS_CONNECTION : HEAP_PER_CONNECTION);
     if (ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix) {
       long files = unix.getMaxFileDescriptorCount();
-      most = files > 0 ? Math.min(most, files - Math.min(files / 4, 1024)) : most;
+      long spare = Math.min(files / 2, OTHER_FILES + (tls ? HANDSHAKES : 0));
+      most = files > 0 ? Math.min(most, files - spare) : most;
     }
     return (int) Math.min(most, MOST);
   }

@@ -145,7 +145,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   }
 
   /** Any other close waits for the unsent bytes, which this client may never take. */
-  private static void abort(Channel channel) {
+  static void abort(Channel channel) {
     ChannelHandlerContext first = channel.pipeline().firstContext();
     if (first != null) {
       first.close();

@@ -85,7 +85,7 @@ public final class HttpVerticle extends VerticleBase {
     Handler<HttpServerRequest> dispatcher = request -> dispatch(request, gate, rows, router);
     server =
         vertx
-            .createHttpServer(ServerOptions.of(config))
+            .createHttpServer(ServerOptions.of(config, perimeter.handshakes()))
             .connectionHandler(connections::accept)
             .exceptionHandler(failure -> LOG.debug("No connection: {}", Text.describe(failure)))
             .requestHandler(request -> receive(request, dispatcher))

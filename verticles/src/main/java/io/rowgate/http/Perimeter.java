@@ -9,12 +9,14 @@ public final class Perimeter {
   private final BrowserGuard browsers;
   private final Authenticator authenticator;
   private final StreamQuota streams;
+  private final Handshakes handshakes;
   private final AtomicInteger connections = new AtomicInteger();
 
   public Perimeter(BrowserGuard browsers, Authenticator authenticator, ClientLimits limits) {
     this.browsers = browsers;
     this.authenticator = authenticator;
     streams = new StreamQuota(limits);
+    handshakes = new Handshakes(limits.handshakes());
   }
 
   BrowserGuard browsers() {
@@ -27,6 +29,10 @@ public final class Perimeter {
 
   StreamQuota streams() {
     return streams;
+  }
+
+  Handshakes handshakes() {
+    return handshakes;
   }
 
   AtomicInteger connections() {

@@ -15,7 +15,7 @@ final class ServerOptions {
 
   private ServerOptions() {}
 
-  static HttpServerOptions of(ServerConfig config) {
+  static HttpServerOptions of(ServerConfig config, Handshakes handshakes) {
     HttpServerOptions options =
         new HttpServerOptions()
             .setMaxInitialLineLength(Limits.REQUEST_LINE_BYTES)
@@ -29,6 +29,7 @@ final class ServerOptions {
       options
           .setSsl(true)
           .setUseAlpn(true)
+          .setSslEngineOptions(handshakes)
           .setKeyCertOptions(new PemKeyCertOptions().setCertPath(tls.cert()).setKeyPath(tls.key()))
           .setSslHandshakeTimeout(config.limits().headerTimeoutMs())
           .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS)

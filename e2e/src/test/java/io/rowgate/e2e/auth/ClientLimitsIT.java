@@ -1,5 +1,8 @@
 package io.rowgate.e2e.auth;
 
+import static io.rowgate.e2e.auth.Sockets.hasReply;
+import static io.rowgate.e2e.auth.Sockets.untilClosed;
+import static io.rowgate.e2e.auth.Sockets.writeUntilClosed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -13,9 +16,7 @@ import io.rowgate.e2e.kit.Http;
 import io.rowgate.e2e.kit.Json;
 import io.rowgate.e2e.kit.Tokens;
 import io.rowgate.e2e.kit.Unchecked;
-import java.io.IOException;
 import java.net.Socket;
-import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -120,7 +121,7 @@ final class ClientLimitsIT {
             untilClosed(send(small, last(post("insert", "{\"table\":\"t\",\"values\":{}}"))), ""))
         .startsWith("HTTP/1.1 201");
     assertThat(stream.until("insert")).isNotEmpty();
-    await().until(() -> idle.stream().filter(ClientLimitsIT::isClosed).count() >= CONNECTIONS);
+    await().until(() -> idle.stream().filter(Sockets::isClosed).count() >= CONNECTIONS);
     assertThat(small.log()).containsOnlyOnce("server.max_connections (100) is reached");
   }
 
@@ -128,7 +129,7 @@ final class ClientLimitsIT {
   void stalledUploadsMakeWayForOthers() {
     String most = bodyOf("insert", 1_000_000) + " ".repeat(900_000);
     List<Socket> stalled = IntStream.range(0, 50).mapToObj(i -> send(small, most)).toList();
-    await().until(() -> stalled.stream().anyMatch(ClientLimitsIT::hasReply));
+    await().until(() -> stalled.stream().anyMatch(Sockets::hasReply));
     String large = post("query", " ".repeat(1_000_000) + "{\"table\":\"t\"}");
     await().until(() -> untilClosed(send(small, last(large)), "").startsWith("HTTP/1.1 200"));
   }
@@ -187,58 +188,5 @@ final class ClientLimitsIT {
 
   private static String last(String request) {
     return request.replaceFirst("\r\n", "\r\nConnection: close\r\n");
-  }
-
-  /** All that arrives, while {@code trickle} is sent ten times a second. */
-  private static String untilClosed(Socket socket, String trickle) {
-    var received = new StringBuilder();
-    byte[] buffer = new byte[1 << 16];
-    for (int pauses = 0; pauses < 150; ) {
-      try {
-        socket.setSoTimeout(100);
-        try {
-          int count = socket.getInputStream().read(buffer);
-          if (count < 0) {
-            return received.toString();
-          }
-          received.append(new String(buffer, 0, count, UTF_8));
-        } catch (SocketTimeoutException quiet) {
-          pauses++;
-          socket.getOutputStream().write(trickle.getBytes(UTF_8));
-        }
-      } catch (IOException cut) {
-        return received.toString();
-      }
-    }
-    throw new AssertionError("The connection is still open");
-  }
-
-  /** Never reads, so it learns of the end by a write that fails. */
-  private static void writeUntilClosed(Socket socket, String text, int pauseMillis) {
-    await()
-        .atMost(Duration.ofSeconds(40))
-        .pollInterval(Duration.ofMillis(Math.max(1, pauseMillis)))
-        .until(
-            () -> {
-              try {
-                socket.getOutputStream().write(text.getBytes(UTF_8));
-                return false;
-              } catch (IOException cut) {
-                return true;
-              }
-            });
-  }
-
-  private static boolean hasReply(Socket socket) {
-    return Unchecked.get(() -> socket.getInputStream().available()) > 0;
-  }
-
-  private static boolean isClosed(Socket socket) {
-    try {
-      socket.setSoTimeout(1);
-      return socket.getInputStream().read() < 0;
-    } catch (IOException e) {
-      return !(e instanceof SocketTimeoutException);
-    }
   }
 }

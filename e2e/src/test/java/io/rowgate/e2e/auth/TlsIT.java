@@ -12,6 +12,7 @@ import io.rowgate.e2e.kit.Http;
 import io.rowgate.e2e.kit.Json;
 import io.rowgate.e2e.kit.Python;
 import io.rowgate.e2e.kit.Tokens;
+import io.rowgate.e2e.kit.Unchecked;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
@@ -19,11 +20,12 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.net.PemTrustOptions;
-import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -32,6 +34,7 @@ import org.junit.jupiter.api.Test;
 final class TlsIT {
   private static final String KEY = "the-key-of-the-tls-tests";
   private static final String USER = Tokens.of("{sub:'ann',role:'user'}");
+  private static final int CONNECTIONS = 50;
   private static Database database;
   private static Cluster cluster;
   private static Http client;
@@ -49,7 +52,7 @@ final class TlsIT {
                 setup
                     .tls()
                     .set("/server/max_queue_size", 1)
-                    .set("/server/header_timeout_ms", 5000)
+                    .set("/server/max_connections", CONNECTIONS)
                     .set("/datasources/0/pool_size", 2)
                     .set("/auth/allow_anonymous", true)
                     .set("/auth/keys", Json.of(keys))
@@ -140,10 +143,13 @@ final class TlsIT {
   }
 
   @Test
-  void aConnectionThatNeverSaysHelloIsClosed() throws IOException {
-    try (Socket silent = client.socket()) {
-      silent.getInputStream().readAllBytes();
-      assertThat(silent.getInputStream().read()).isNegative();
+  void theOldestOfTooManyUnfinishedHandshakesIsCutOff() {
+    List<Socket> silent = Stream.generate(client::socket).limit(2 * CONNECTIONS).toList();
+    try {
+      await().until(() -> silent.stream().filter(Sockets::isClosed).count() == CONNECTIONS);
+      assertThat(silent.subList(CONNECTIONS, 2 * CONNECTIONS)).noneMatch(Sockets::isClosed);
+    } finally {
+      silent.forEach(socket -> Unchecked.run(socket::close));
     }
   }
 
