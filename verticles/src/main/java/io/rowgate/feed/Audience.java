@@ -3,6 +3,7 @@ package io.rowgate.feed;
 import io.rowgate.schema.Table;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -83,6 +84,9 @@ final class Audience {
   private final Map<String, Index> indexes = new HashMap<>();
   private final List<Group> concerned = new ArrayList<>();
   private final List<Bucket> hit = new ArrayList<>();
+  private final Set<String> resetTables = new HashSet<>();
+  private boolean resetsAll;
+  private boolean hasHits;
   private long from;
 
   Collection<Group> groups() {
@@ -116,11 +120,27 @@ final class Audience {
     concerned.clear();
     hit.forEach(bucket -> bucket.hits = null);
     hit.clear();
+    hasHits = false;
     from = first;
   }
 
-  /** The groups that the stretch may concern. */
-  List<Group> concerned() {
+  /** Whether some groups have hits, which the next stretch would take from them. */
+  boolean hasHits() {
+    return hasHits;
+  }
+
+  /** Gives the groups that the stretch may concern. */
+  List<Group> endStretch() {
+    if (resetsAll || !resetTables.isEmpty()) {
+      for (Group group : groups.values()) {
+        Set<String> asked = group.selection.subscription().tables();
+        if (resetsAll || asked.isEmpty() || !Collections.disjoint(resetTables, asked)) {
+          concern(group, null);
+        }
+      }
+      resetsAll = false;
+      resetTables.clear();
+    }
     return concerned;
   }
 
@@ -146,10 +166,10 @@ final class Audience {
 
   private void match(Reset reset) {
     Set<String> tables = reset.tables();
-    for (Group group : groups.values()) {
-      if (tables == null || tables.stream().anyMatch(group.selection::asksFor)) {
-        concern(group, null);
-      }
+    if (tables == null) {
+      resetsAll = true;
+    } else {
+      resetTables.addAll(tables);
     }
     if (reset.reason() == ResetReason.SCHEMA_CHANGE) {
       indexes.keySet().removeIf(name -> tables == null || tables.contains(name));
@@ -168,6 +188,7 @@ final class Audience {
     Bucket bucket = image < 0 ? null : buckets.get(Condition.keyIn(run, shape, image, cell));
     if (bucket != null) {
       Hits hits = bucket.hits == null ? new Hits(from) : bucket.hits;
+      hasHits = true;
       hits.add(run.first() + row);
       concern(bucket, hits);
     }

@@ -1,6 +1,7 @@
 package io.rowgate.feed;
 
 import io.rowgate.feed.ChangeLog.Place;
+import io.rowgate.feed.Search.Found;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,10 +24,7 @@ final class CatchUp implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
 
-  /** A membership, which its holder must {@linkplain Replay#leave leave}. */
-  record Seat(Replay replay, Place place) {}
-
-  private record Request(Mark mark, boolean proven, CompletableFuture<Seat> seat) {}
+  private record Request(Mark mark, boolean proven, CompletableFuture<Found> seat) {}
 
   private final ChangeSource source;
   private final Tables tables;
@@ -45,9 +43,9 @@ final class CatchUp implements AutoCloseable {
 
   /**
    * Completes on any thread, or fails as {@link ChangeSource#replay} does. Cancelling it withdraws
-   * the request.
+   * the request. Whoever gets a reader must {@linkplain Replay#leave leave} it.
    */
-  synchronized CompletableFuture<Seat> seat(Mark mark, boolean proven) {
+  synchronized CompletableFuture<Found> seat(Mark mark, boolean proven) {
     Request request = new Request(mark, proven, new CompletableFuture<>());
     for (Replay replay : readers) {
       if (!replay.isFinished() && grant(request, replay, replay.log().find(mark, proven))) {
@@ -149,7 +147,7 @@ final class CatchUp implements AutoCloseable {
       return false;
     }
     replay.join(place);
-    if (!request.seat.complete(new Seat(replay, place))) {
+    if (!request.seat.complete(new Found(replay, place))) {
       replay.leave();
     }
     return true;

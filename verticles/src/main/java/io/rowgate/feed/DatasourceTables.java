@@ -25,14 +25,14 @@ final class DatasourceTables implements Tables {
   private static final int FORMER_TABLES = 4096;
 
   private final Datasource datasource;
-  private final Context context;
+  private final TableScans scans;
   private final Cache<String, TableView> former =
       Caffeine.newBuilder().maximumSize(FORMER_TABLES).executor(Runnable::run).build();
   private volatile Map<String, TableView> byName = Map.of();
 
   DatasourceTables(Datasource datasource, Context context) {
     this.datasource = datasource;
-    this.context = context;
+    scans = new TableScans(datasource, context);
     datasource.onSchemaChange(changed -> refresh());
     refresh();
   }
@@ -63,7 +63,7 @@ final class DatasourceTables implements Tables {
     // Hidden columns are read too: a rule or the paging may need them, and a lens drops them.
     TableView.Rights rulesOnly = new TableView.Rights(true, false, Set.of(), view.rules());
     TableView whole = new TableView(view.datasource(), view.table(), true, rulesOnly);
-    return TableScans.open(datasource, context, whole, filters);
+    return scans.open(whole, filters);
   }
 
   private synchronized void refresh() {

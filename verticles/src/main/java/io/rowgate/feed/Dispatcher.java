@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Serves the subscribers of one log on one event loop. Only {@link #signal} is for other threads.
  *
- * <p>It works in rounds: move the horizon over the new runs, wake the parked subscribers whom they
- * may concern, and give everyone who is awake one write. What arrives during a round waits for the
- * next, so writes grow with the load. A parked subscriber moves with the horizon at no cost.
+ * <p>It moves the horizon over the new runs, wakes the parked subscribers whom they may concern,
+ * and gives everyone who is awake one write, in turn. What arrives meanwhile joins the writes that
+ * are yet to come, so writes grow with the load. While subscribers with hits are queued, the
+ * horizon waits for them. A parked subscriber moves with the horizon at no cost.
  */
 final class Dispatcher {
   /** How long other work on the event loop may be kept waiting. */
@@ -112,7 +113,7 @@ final class Dispatcher {
 
   private void turn() {
     try {
-      if (leftInRound == 0) {
+      if (leftInRound == 0 || !audience.hasHits()) {
         advance();
         leftInRound = awake.size();
       }
@@ -167,7 +168,7 @@ final class Dispatcher {
       horizon = new Place(run.limit(), run.end(), from.gaps());
       run = run.next;
     }
-    for (Group group : audience.concerned()) {
+    for (Group group : audience.endStretch()) {
       wake(group, from);
     }
   }

@@ -1,6 +1,8 @@
 package io.rowgate.feed;
 
 import io.rowgate.codecs.JsonOut;
+import io.rowgate.codecs.Text;
+import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,13 @@ final class Frames {
   /** What follows the id of every event. */
   static void begin(String type, String datasource, JsonOut out) {
     out.ascii("\ndata: {\"event_type\":").text(type).ascii(",\"datasource\":").text(datasource);
+  }
+
+  /** A comment for whoever reads the raw stream, and a longer pause for an EventSource. */
+  static void comeBackLater(String why, JsonOut out) {
+    out.ascii(": ")
+        .raw(Text.oneLine(why, 300).getBytes(StandardCharsets.UTF_8))
+        .ascii("\nretry: 5000\n\n");
   }
 
   /**

@@ -88,11 +88,12 @@ final class Replay extends LogWriter {
       }
     } catch (HistoryLostException | IOException | InterruptedException | RuntimeException e) {
       failure = e;
+    } finally {
+      finished = true;
+      log.announce();
     }
-    finished = true;
     Place tail = log.tail();
     if (tail != null) {
-      log.announce();
       await(() -> false);
       // Frees the memory, which a member that is stuck would otherwise hold.
       log.restartAt(tail.mark());

@@ -1,17 +1,15 @@
 package io.rowgate.feed;
 
-import static java.util.Arrays.copyOf;
-
 import io.rowgate.codecs.JsonOut;
 import io.rowgate.codecs.Row;
 import io.rowgate.feed.Shape.Kind;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes entries into runs, one after another, reusing its buffers. For one thread. */
 final class RunBuilder {
-  static final int MOST_ENTRIES = 1024;
-
+  private static final int MOST_ENTRIES = 1024;
   private static final int FULL_BYTES = 64 * 1024;
 
   private final Frames framing;
@@ -69,13 +67,13 @@ final class RunBuilder {
   Run build(long first, Mark start) {
     Run.Entries entries =
         new Run.Entries(
-            copyOf(positions, size),
-            copyOf(ordinals, size),
-            copyOf(subjects, size),
-            copyOf(kinds, size),
-            copyOf(frameEnds, size),
-            copyOf(images, size));
-    Run run = new Run(first, start, entries, out.toBytes(), copyOf(cellEdges, edges));
+            Arrays.copyOf(positions, size),
+            Arrays.copyOf(ordinals, size),
+            Arrays.copyOf(subjects, size),
+            Arrays.copyOf(kinds, size),
+            Arrays.copyOf(frameEnds, size),
+            Arrays.copyOf(images, size));
+    Run run = new Run(first, start, entries, out.toBytes(), Arrays.copyOf(cellEdges, edges));
     clear();
     return run;
   }
@@ -116,7 +114,7 @@ final class RunBuilder {
     }
     int width = shape.cells().length;
     if (edges + width >= cellEdges.length) {
-      cellEdges = copyOf(cellEdges, 2 * (edges + width));
+      cellEdges = Arrays.copyOf(cellEdges, 2 * (edges + width));
     }
     cellEdges[edges++] = out.size();
     for (int cell = 0; cell < width; cell++) {

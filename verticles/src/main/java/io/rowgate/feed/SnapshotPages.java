@@ -4,6 +4,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -36,17 +37,7 @@ final class SnapshotPages implements AutoCloseable {
   /** Completes on the context with a page, to be {@linkplain #release released}, or with null. */
   Future<@Nullable Run> next(SnapshotReader reader, Context context) {
     Promise<@Nullable Run> page = Promise.promise();
-    threads.execute(
-        () -> {
-          try {
-            awaitRoom();
-            Run run = reader.next(source, tables, builders.get());
-            hold(run == null ? 0 : run.weight());
-            context.runOnContext(nothing -> page.complete(run));
-          } catch (IOException | InterruptedException | ExecutionException | RuntimeException e) {
-            context.runOnContext(nothing -> page.fail(e));
-          }
-        });
+    threads.execute(() -> read(reader, context, page));
     return page.future();
   }
 
@@ -61,6 +52,23 @@ final class SnapshotPages implements AutoCloseable {
   @Override
   public void close() {
     threads.shutdownNow();
+  }
+
+  private void read(SnapshotReader reader, Context context, Promise<@Nullable Run> page) {
+    try {
+      awaitRoom();
+      Run run = reader.next(source, tables, builders.get());
+      CompletableFuture<?> turn = run == null ? reader.turn() : null;
+      if (turn != null) {
+        var unused = turn.thenRunAsync(() -> read(reader, context, page), threads);
+        return;
+      }
+      hold(run == null ? 0 : run.weight());
+      context.runOnContext(nothing -> page.complete(run));
+    } catch (IOException | InterruptedException | ExecutionException | RuntimeException e) {
+      Throwable cause = e instanceof ExecutionException && e.getCause() != null ? e.getCause() : e;
+      context.runOnContext(nothing -> page.fail(cause));
+    }
   }
 
   private synchronized void hold(long bytes) {

@@ -6,6 +6,7 @@ import io.rowgate.feed.Shape.Kind;
 import io.rowgate.plan.TableView;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,13 @@ final class SnapshotReader {
     this.filters = filters;
   }
 
-  /** The next page, whose rows have one shape; null at the end. */
+  /** What it has to wait for before it is asked again; null once it has ended. */
+  @Nullable CompletableFuture<?> turn() {
+    Tables.Scan open = scan;
+    return open == null || abandoned ? null : open.turn();
+  }
+
+  /** The next page, whose rows have one shape; null at the end, or if it is not its turn. */
   @Nullable Run next(ChangeSource source, Tables tables, RunBuilder builder)
       throws IOException, InterruptedException, ExecutionException {
     if (!begun && !abandoned) {
@@ -41,6 +48,9 @@ final class SnapshotReader {
         open = tables.scan(view, filters.stream().map(f -> Condition.forQuery(f, view)).toList());
         scan = open;
         pageRows = FIRST_PAGE_ROWS;
+      }
+      if (!open.turn().isDone()) {
+        return null;
       }
       List<Row> rows = open.next(pageRows);
       if (!rows.isEmpty()) {

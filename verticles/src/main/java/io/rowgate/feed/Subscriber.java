@@ -1,6 +1,7 @@
 package io.rowgate.feed;
 
 import io.rowgate.codecs.JsonOut;
+import io.rowgate.codecs.RowgateException;
 import io.rowgate.feed.Audience.Group;
 import io.rowgate.feed.ChangeLog.Place;
 import io.rowgate.feed.Cursor.Owed;
@@ -8,7 +9,6 @@ import io.rowgate.feed.Cursor.Stop;
 import java.util.Collection;
 import java.util.Objects;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,11 +27,7 @@ public final class Subscriber {
   private static final int STALL_SECONDS = 30;
   private static final int STALL_SECONDS_HOLDING_PAGE = 1;
   private static final long RESET_SPACING = TimeUnit.MILLISECONDS.toNanos(250);
-  private static final int RETRY_MILLIS = 50;
-
-  /** How often an id from a node that is further on is tried on the live log. */
-  private static final int TRIES_WHEN_AHEAD = 20;
-
+  private static final int AWAIT_SOURCE_MILLIS = 200;
   private static final int SNAPSHOT_TRIES = 4;
   private static final int SNAPSHOT_RETRY_MILLIS = 300;
 
@@ -43,7 +39,7 @@ public final class Subscriber {
   private @Nullable Dispatcher dispatcher;
   private @Nullable Group group;
   private @Nullable Snapshot snapshot;
-  private @Nullable CompletableFuture<CatchUp.Seat> request;
+  private @Nullable Search search;
   private int gaps;
   private long quietUntil = System.nanoTime();
   private boolean greeted;
@@ -70,13 +66,13 @@ public final class Subscriber {
   void start(@Nullable String lastId) {
     Place tail = feed.live().tail();
     if (tail == null) {
-      after(RETRY_MILLIS, () -> start(lastId));
+      after(AWAIT_SOURCE_MILLIS, () -> start(lastId));
       return;
     }
     gaps = tail.gaps();
     Mark mark = lastId == null ? null : feed.markOf(lastId);
     if (mark != null) {
-      locate(mark, TRIES_WHEN_AHEAD);
+      locate(mark);
     } else if (lastId == null) {
       startOver(null);
     } else {
@@ -158,36 +154,14 @@ public final class Subscriber {
     }
   }
 
-  /** Looks for the mark in the live log, and then asks for a reader. */
-  private void locate(Mark mark, int triesWhenAhead) {
+  private void locate(Mark mark) {
     // Once it has been told that it is ready, its mark comes from a log and not from the client.
-    Place place = feed.live().find(mark, greeted);
-    Place tail = feed.tail();
-    if (tail.gaps() != gaps) {
-      startOver(ResetReason.HISTORY_LOST);
-    } else if (place != null) {
-      resume(feed.live(), null, place);
-    } else if (triesWhenAhead > 0 && Mark.compare(mark, tail.mark()) > 0) {
-      after(RETRY_MILLIS, () -> locate(mark, triesWhenAhead - 1));
-    } else {
-      request = feed.catchUp().seat(mark, greeted);
-      var unused = request.whenCompleteAsync(this::seated, streams::execute);
-    }
-  }
-
-  private void seated(CatchUp.@Nullable Seat seat, @Nullable Throwable failure) {
-    request = null;
-    if (seat == null) {
-      giveUp(failure);
-    } else if (wire.isClosed()) {
-      seat.replay().leave();
-    } else {
-      resume(seat.replay().log(), seat.replay(), seat.place());
-    }
+    search = new Search(streams, feed, mark, greeted, gaps);
+    search.start().andThen(over -> search = null).onComplete(this::resume, this::giveUp);
   }
 
   private void giveUp(@Nullable Throwable failure) {
-    if (failure instanceof HistoryLostException && !wire.isClosed()) {
+    if (failure instanceof HistoryLostException) {
       startOver(ResetReason.HISTORY_LOST);
     } else {
       end();
@@ -202,13 +176,13 @@ public final class Subscriber {
     } else if (left != null && left.failure() != null) {
       giveUp(left.failure());
     } else {
-      locate(cursor.mark(), 0);
+      locate(cursor.mark());
     }
   }
 
-  private void resume(ChangeLog log, @Nullable Replay replay, Place place) {
-    cursor.moveTo(place);
-    attach(log, replay, place);
+  private void resume(Search.Found found) {
+    cursor.moveTo(found.place());
+    attach(found.replay(), found.place());
     if (!greeted) {
       sendReady();
     }
@@ -224,7 +198,7 @@ public final class Subscriber {
     Place tail = feed.tail();
     gaps = tail.gaps();
     cursor.restartAt(tail);
-    attach(feed.live(), null, tail);
+    attach(null, tail);
     Owed owed = cursor.takeOwed();
     Collection<String> tables = owed == null ? new TreeSet<>() : owed.tables();
     if (reason != null || wantsSnapshots()) {
@@ -266,6 +240,10 @@ public final class Subscriber {
   private void snapshotFailed(Collection<String> tables, int tries, Throwable failure) {
     if (tries == 0) {
       LOG.warn("Datasource {}: a snapshot failed: {}", feed.datasource(), failure.toString());
+      JsonOut out = streams.batch().out();
+      Frames.comeBackLater(
+          "The snapshot failed: " + RowgateException.from(failure).getMessage(), out);
+      wire.write(out);
       end();
       return;
     }
@@ -339,8 +317,8 @@ public final class Subscriber {
     parked = now;
   }
 
-  private void attach(ChangeLog log, @Nullable Replay replay, Place place) {
-    dispatcher = streams.dispatcherOf(log, replay, place);
+  private void attach(@Nullable Replay replay, Place place) {
+    dispatcher = streams.dispatcherOf(replay == null ? feed.live() : replay.log(), replay, place);
     group = dispatcher.add(this, selection);
     selection = group.selection;
   }
@@ -365,8 +343,8 @@ public final class Subscriber {
       snapshot.abandon();
       snapshot = null;
     }
-    if (request != null) {
-      request.cancel(false);
+    if (search != null) {
+      search.abandon();
     }
     streams.closed(this, feed);
   }

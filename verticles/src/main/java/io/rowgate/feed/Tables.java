@@ -6,6 +6,7 @@ import io.rowgate.plan.TableView;
 import io.rowgate.schema.Table;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 interface Tables {
   /** A reading of one table, by one thread at a time. */
   interface Scan {
+    /** Completes once it need not wait for other scans. */
+    default CompletableFuture<?> turn() {
+      return CompletableFuture.completedFuture(null);
+    }
+
     /** Blocks for about this many whole rows; there are none at the end. */
     List<Row> next(int rows) throws InterruptedException, ExecutionException;
 

@@ -6,6 +6,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.rowgate.config.ClientLimits;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.impl.HttpServerConnection;
 import java.util.ArrayList;
@@ -50,10 +51,14 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
   /** Drops a request along with what is unsent of its reply. */
   static void abort(HttpServerRequest request) {
-    if (request.version() == HttpVersion.HTTP_2) {
-      request.response().reset();
+    abort(request.connection(), request.response());
+  }
+
+  static void abort(HttpConnection connection, HttpServerResponse response) {
+    if (connection.protocolVersion() == HttpVersion.HTTP_2) {
+      response.reset();
     } else {
-      abort(channelOf(request.connection()));
+      abort(channelOf(connection));
     }
   }
 

@@ -10,6 +10,7 @@ import io.rowgate.feed.Streams;
 import io.rowgate.feed.Subscriber;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
@@ -67,7 +68,9 @@ final class EventsEndpoint {
       response.end(FULL);
       return;
     }
-    response.write(GREETING);
+    // A stream lasts long, and its headers are a fifth of its memory.
+    request.headers().clear();
+    response.write(GREETING).onSuccess(sent -> response.headers().clear());
     Stream stream = new Stream(request, giveBack);
     Subscriber subscriber = streams.open(feed, query.subscription(), query.lastId(), stream);
     if (!stream.over) {
@@ -84,33 +87,36 @@ final class EventsEndpoint {
     streams.close();
   }
 
+  /** It keeps no request, which would keep all of the router's state. */
   private final class Stream implements Outlet {
-    private final HttpServerRequest request;
+    private final HttpConnection connection;
+    private final HttpServerResponse response;
     private final Runnable giveBack;
     private long timer = -1;
     private boolean over;
 
     Stream(HttpServerRequest request, Runnable giveBack) {
       this.giveBack = giveBack;
-      this.request = request;
+      connection = request.connection();
+      response = request.response();
     }
 
     @Override
     public Future<?> write(JsonOut frames) {
-      return request.response().write(frames.toBuffer());
+      return response.write(frames.toBuffer());
     }
 
     @Override
     public void end() {
       if (finish()) {
-        request.response().end();
+        response.end();
       }
     }
 
     @Override
     public void abort() {
       if (finish()) {
-        ClientConnection.abort(request);
+        ClientConnection.abort(connection, response);
       }
     }
 
@@ -121,7 +127,7 @@ final class EventsEndpoint {
       }
       over = true;
       context.owner().cancelTimer(timer);
-      return !request.response().closed();
+      return !response.closed();
     }
   }
 }
