@@ -77,6 +77,14 @@ public final class SideEffects {
     return !byParent.containsKey(table) && !hasTriggers(table);
   }
 
+  /** The tables of this database whose changes cascade, but which are not among these. */
+  public List<String> parentsOutside(Set<String> tables) {
+    return byParent.keySet().stream()
+        .filter(parent -> parent.indexOf('\0') < 0 && !tables.contains(parent))
+        .sorted()
+        .toList();
+  }
+
   public boolean hasTriggers(String table) {
     return triggers.containsKey(table);
   }
