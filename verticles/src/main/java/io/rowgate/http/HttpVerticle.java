@@ -68,7 +68,7 @@ public final class HttpVerticle extends VerticleBase {
   }
 
   @Override
-  public Future<?> start() {
+  public Future<?> start() throws Exception {
     RowEndpoint rows = new RowEndpoint(shared, context, config.limits());
     events = new EventsEndpoint(feeds, perimeter.streams(), shared.responses(), context);
     Router router = Router.router(vertx);
@@ -85,7 +85,7 @@ public final class HttpVerticle extends VerticleBase {
     Handler<HttpServerRequest> dispatcher = request -> dispatch(request, gate, rows, router);
     server =
         vertx
-            .createHttpServer(ServerOptions.of(config, perimeter.handshakes()))
+            .createHttpServer(ServerOptions.of(vertx, config, perimeter.handshakes()))
             .connectionHandler(connections::accept)
             .exceptionHandler(failure -> LOG.debug("No connection: {}", Text.describe(failure)))
             .requestHandler(request -> receive(request, dispatcher))

@@ -1,12 +1,17 @@
 package io.rowgate.http;
 
 import io.rowgate.codecs.Limits;
+import io.rowgate.config.ConfigException;
 import io.rowgate.config.ServerConfig;
 import io.rowgate.config.TlsConfig;
+import io.vertx.core.Vertx;
 import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.PemKeyCertOptions;
+import java.security.PrivateKey;
+import java.security.Signature;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.X509KeyManager;
 
 /** The protocols of the HTTP server: HTTP/1.1, or with TLS also HTTP/2. */
 final class ServerOptions {
@@ -15,7 +20,8 @@ final class ServerOptions {
 
   private ServerOptions() {}
 
-  static HttpServerOptions of(ServerConfig config, Handshakes handshakes) {
+  static HttpServerOptions of(Vertx vertx, ServerConfig config, Handshakes handshakes)
+      throws Exception {
     HttpServerOptions options =
         new HttpServerOptions()
             .setMaxInitialLineLength(Limits.REQUEST_LINE_BYTES)
@@ -30,7 +36,7 @@ final class ServerOptions {
           .setSsl(true)
           .setUseAlpn(true)
           .setSslEngineOptions(handshakes)
-          .setKeyCertOptions(new PemKeyCertOptions().setCertPath(tls.cert()).setKeyPath(tls.key()))
+          .setKeyCertOptions(matchingPair(vertx, tls))
           .setSslHandshakeTimeout(config.limits().headerTimeoutMs())
           .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS)
           .setInitialSettings(
@@ -40,5 +46,23 @@ final class ServerOptions {
                       HttpServerOptions.DEFAULT_MAX_HEADER_SIZE + Limits.REQUEST_LINE_BYTES));
     }
     return options;
+  }
+
+  /** With another certificate's key the server would start, and then fail every handshake. */
+  private static PemKeyCertOptions matchingPair(Vertx vertx, TlsConfig tls) throws Exception {
+    PemKeyCertOptions pair = new PemKeyCertOptions().setCertPath(tls.cert()).setKeyPath(tls.key());
+    X509KeyManager keys = (X509KeyManager) pair.getKeyManagerFactory(vertx).getKeyManagers()[0];
+    String alias = pair.loadKeyStore(vertx).aliases().nextElement();
+    PrivateKey key = keys.getPrivateKey(alias);
+    Signature signature =
+        Signature.getInstance(
+            key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
+    signature.initSign(key);
+    byte[] signed = signature.sign();
+    signature.initVerify(keys.getCertificateChain(alias)[0].getPublicKey());
+    if (!signature.verify(signed)) {
+      throw new ConfigException("'key' is not the key of the first certificate in 'cert'");
+    }
+    return pair;
   }
 }

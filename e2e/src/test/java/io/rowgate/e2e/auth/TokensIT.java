@@ -184,11 +184,17 @@ final class TokensIT {
   }
 
   @Test
-  void aStartWithProtectionThatCannotWorkIsRefused() {
+  void aStartWithProtectionThatCannotWorkIsRefused() throws IOException {
+    Path otherKey =
+        Files.writeString(
+            keySetFile.resolveSibling("key.pem"),
+            Certificate.pem("PRIVATE KEY", CURVE.getPrivate().getEncoded()));
     String role =
         "[{name:'user',read:['*'],rows:{'main.tt':{n:'n'}},hidden_columns:{'main.t':['nn']}}]";
     Map<Gateway, List<String>> starts =
         Map.of(
+            Gateway.on(database).tls().set("/server/tls/key", otherKey.toString()).launch(),
+            List.of("server.tls", "not the key of"),
             setup("jwks_url", url("/elsewhere")).launch(),
             List.of("auth.jwt.jwks_url", "404"),
             setup("secret", Tokens.SECRET).set("/auth/roles", Json.of(role)).launch(),
