@@ -39,7 +39,8 @@ final class RacesIT {
             .collect(Collectors.joining(","));
     for (String table :
         List.of(
-            "tally", "claim", "watched", "listed", "mixed", "bank", "doomed", "fixed", "made", "brim")) {
+            "tally", "claim", "watched", "listed", "mixed", "bank", "doomed", "fixed", "made",
+            "brim")) {
       database.sql(
           "CREATE TABLE %s(id INT PRIMARY KEY, name VARCHAR(20) %s UNIQUE, n BIGINT CHECK(n >= 0))"
               .formatted(table, sqlite ? "COLLATE NOCASE" : ""));
