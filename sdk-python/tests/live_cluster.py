@@ -1,10 +1,14 @@
 """Tests against real nodes on MySQL. `SdkIT` starts them, makes the tables and sets SEEDS."""
 
+import io
 import os
+import re
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from decimal import Decimal
+from pathlib import Path
 
 import rowgate
 
@@ -103,6 +107,14 @@ class LiveTest(unittest.TestCase):
         with self.db.changes("typed", filter={"id": key}, last_event_id=ready["id"]) as stream:
             deleted = next(event for event in stream if event["event_type"] == "delete")
         self.assertEqual(repr(deleted["old_value"]["whole"]), "Decimal('2')")
+
+    def test_the_example_in_the_manual(self):
+        manual = (Path(__file__).parents[2] / "docs/sdk.md").read_text(encoding="utf-8")
+        code = re.search("```python(.*?)```", manual, re.DOTALL)[1]
+        with redirect_stdout(io.StringIO()) as printed:
+            exec(code.replace("127.0.0.1:8080", os.environ["SEEDS"].split(",")[0]), {})
+        row = {"user_id": 7001, "score": 15, "updated_at_ms": 0}
+        self.assertEqual(printed.getvalue(), f"10 -> 15\n{row}\n7001\n")
 
     def test_follows_a_schema_change(self):
         """`SdkIT` changes the table when it sees this row."""

@@ -2,6 +2,7 @@ package io.rowgate.cluster;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.rowgate.cluster.UnconfirmedCommits.Commit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,8 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Silence is counted in this node's own ticks, so a node that was paused forgets nobody.
  *
  * <p>Workers, the group's threads and the ticker call in, under this object's lock; event loops
- * only read {@link #holdsLeases}. Each unconfirmed commit has requests waiting for it, whose number
- * is bounded.
+ * only read {@link #holdsLeases}.
  */
 final class Coherence {
   static final long TICK_MS = 200;
@@ -57,18 +57,11 @@ final class Coherence {
     }
   }
 
-  private record Unconfirmed(
-      PeerMessage.Drop drop,
-      Set<Address> waitingFor,
-      long sentAt,
-      long deadline,
-      Runnable acknowledge) {}
-
   private final BiConsumer<Address, PeerMessage> sender;
   private final Listener listener;
   private final LongSupplier clock;
   private final Map<Address, Peer> peers = new HashMap<>();
-  private final Map<Long, Unconfirmed> unconfirmed = new HashMap<>();
+  private final UnconfirmedCommits unconfirmed = new UnconfirmedCommits();
   private Member self;
   private long viewId;
   private List<Address> view = List.of();
@@ -158,17 +151,14 @@ final class Coherence {
     if (!told.isEmpty()) {
       long now = clock.getAsLong();
       long deadline = now + MILLISECONDS.toNanos(longestMs);
-      unconfirmed.put(commits, new Unconfirmed(drop, told, now, deadline, acknowledge));
+      unconfirmed.add(new Commit(drop, told, now, deadline, acknowledge));
     }
     return !told.isEmpty();
   }
 
-  private synchronized List<Unconfirmed> handle(Address from, PeerMessage message) {
+  private synchronized List<Commit> handle(Address from, PeerMessage message) {
     if (message instanceof PeerMessage.Dropped dropped) {
-      Unconfirmed commit = unconfirmed.get(dropped.commit());
-      if (commit != null && commit.waitingFor.remove(from) && commit.waitingFor.isEmpty()) {
-        return List.of(unconfirmed.remove(dropped.commit()));
-      }
+      return unconfirmed.confirm(dropped.commit(), from);
     } else if (message instanceof PeerMessage.Hello hello) {
       grant(from, hello);
     } else if (message instanceof PeerMessage.Lease lease) {
@@ -176,7 +166,7 @@ final class Coherence {
     } else if (peers.remove(from) != null) {
       sumLeases();
       regroup();
-      return takeSettled();
+      return unconfirmed.takeSettled(peers.keySet(), clock.getAsLong());
     }
     return List.of();
   }
@@ -224,7 +214,7 @@ final class Coherence {
     }
   }
 
-  private synchronized List<Unconfirmed> age() {
+  private synchronized List<Commit> age() {
     peers.values().forEach(peer -> peer.silentTicks++);
     peers
         .entrySet()
@@ -232,30 +222,15 @@ final class Coherence {
             peer -> peer.getValue().silentTicks > LEASE_TICKS && !view.contains(peer.getKey()));
     peers.keySet().forEach(this::greet);
     sumLeases();
-    List<Unconfirmed> settled = takeSettled();
-    for (Unconfirmed commit : unconfirmed.values()) {
-      if (clock.getAsLong() - commit.sentAt >= MILLISECONDS.toNanos(TICK_MS)) {
-        commit.waitingFor.forEach(peer -> sender.accept(peer, commit.drop));
-      }
-    }
-    return settled;
-  }
-
-  private List<Unconfirmed> takeSettled() {
-    List<Unconfirmed> settled = new ArrayList<>();
-    for (Unconfirmed commit : unconfirmed.values()) {
-      commit.waitingFor.retainAll(peers.keySet());
-      if (commit.waitingFor.isEmpty() || clock.getAsLong() - commit.deadline >= 0) {
-        settled.add(commit);
-      }
-    }
-    settled.forEach(commit -> unconfirmed.remove(commit.drop.commit()));
+    long now = clock.getAsLong();
+    List<Commit> settled = unconfirmed.takeSettled(peers.keySet(), now);
+    unconfirmed.repeatSentBy(now - MILLISECONDS.toNanos(TICK_MS), sender);
     return settled;
   }
 
   /** Runs outside the lock, since it sends replies. */
-  private static void acknowledge(List<Unconfirmed> settled) {
-    settled.forEach(commit -> commit.acknowledge.run());
+  private static void acknowledge(List<Commit> settled) {
+    settled.forEach(commit -> commit.acknowledge().run());
   }
 
   private void sumLeases() {

@@ -1,5 +1,7 @@
 package io.rowgate.cluster;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.rowgate.codecs.Request;
 import io.rowgate.plan.Plan;
 import io.rowgate.schema.Column;
@@ -60,7 +62,7 @@ final class RingKey {
   /** Null for a fraction, which clients would not all spell alike. */
   private static @Nullable String spell(Object value) {
     if (value instanceof ByteBuffer blob) {
-      return Base64.getEncoder().encodeToString(blob.array());
+      return US_ASCII.decode(Base64.getEncoder().encode(blob.duplicate())).toString();
     }
     return value instanceof Long || value instanceof String || value instanceof BigInteger
         ? value.toString()

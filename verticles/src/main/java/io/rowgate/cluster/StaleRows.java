@@ -69,7 +69,7 @@ record StaleRows(String datasource, Invalidation invalidation) {
     Key key = table.identity();
     return key == null
         ? List.of()
-        : key.columns().stream().map(column -> column.type().ordinal() + column.name()).toList();
+        : key.columns().stream().map(column -> column.type() + " " + column.name()).toList();
   }
 
   private static void write(Buffer out, Object value) {
@@ -77,7 +77,9 @@ record StaleRows(String datasource, Invalidation invalidation) {
       out.appendByte((byte) '[').appendInt(parts.size());
       parts.forEach(part -> write(out, part));
     } else if (value instanceof ByteBuffer blob) {
-      out.appendByte((byte) 'X').appendInt(blob.capacity()).appendBytes(blob.array());
+      byte[] bytes = new byte[blob.capacity()];
+      blob.get(0, bytes);
+      out.appendByte((byte) 'X').appendInt(bytes.length).appendBytes(bytes);
     } else {
       byte[] text = value.toString().getBytes(UTF_8);
       out.appendByte((byte) tag(value)).appendInt(text.length).appendBytes(text);

@@ -144,6 +144,7 @@ final class CoherenceTest {
   /** Views may say anything, and one node at a time may be paused for any time. */
   @ParameterizedTest
   @MethodSource("seeds")
+  @SuppressWarnings("FutureReturnValueIgnored") // A write notes its own acknowledgement.
   void noReadIsOlderThanAnAcknowledgedWrite(int seed) {
     Random random = new Random(seed);
     view(a, b, c);

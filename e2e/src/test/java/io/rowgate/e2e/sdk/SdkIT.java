@@ -29,6 +29,7 @@ final class SdkIT {
                     CREATE TABLE typed(id VARBINARY(8) PRIMARY KEY, price DECIMAL(65,30),
                       whole DECIMAL(5,0), ratio DOUBLE, big BIGINT UNSIGNED, data MEDIUMBLOB);
                     CREATE TABLE pairs(a INT, b VARCHAR(5), n INT, PRIMARY KEY(a, b));
+                    CREATE TABLE user_scores(user_id INT PRIMARY KEY, score INT, updated_at_ms INT);
                     CREATE TABLE changing(id INT PRIMARY KEY, retyped TEXT)""");
         Cluster cluster = Cluster.fixed(database, 2, node -> node);
         Child tests =
