@@ -19,15 +19,22 @@ class SettingsIT {
   private static final String SELECT = "{table:'t',where:{column:'id',value:1}}";
   private static final String ORIGIN =
       "HOST='127.0.0.1',PORT=%d,USER='root',LOG_FILE='%s',LOG_POS=%s";
+  private static final String CHAIN =
+      """
+      CREATE TABLE root(id INT PRIMARY KEY);
+      CREATE TABLE stem(id INT PRIMARY KEY, FOREIGN KEY(id) REFERENCES root(id) ON DELETE CASCADE);
+      CREATE TABLE leaf(id INT PRIMARY KEY, up INT,
+        FOREIGN KEY(up) REFERENCES stem(id) ON DELETE CASCADE);
+      INSERT INTO root VALUES(1); INSERT INTO stem VALUES(1); INSERT INTO leaf VALUES(1,1)""";
   private static final String TABLE =
       "CREATE TABLE t(id INT PRIMARY KEY, secret INT, a INT); INSERT INTO t VALUES(1, 99, 10)";
 
   @ParameterizedTest
   @MethodSource(Engine.SERVERS)
   void theLoggedGrantTurnsTheFeedOnAndItShowsOnlyWhatTheUserMaySelect(Engine engine) {
-    try (Database db = engine.newDatabase().sql(TABLE, "CREATE TABLE hidden(id INT PRIMARY KEY)")) {
+    try (Database db = engine.newDatabase().sql(TABLE, CHAIN)) {
       String user = account(db, "reader");
-      db.sql("GRANT SELECT(id, a) ON t TO " + user);
+      db.sql("GRANT SELECT(id, a) ON t TO " + user, "GRANT SELECT ON leaf TO " + user);
       try (Gateway gateway = as(Gateway.on(db), "mysql", user).cached().start()) {
         String grant = "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO '" + user + "'@'%'";
         assertThat(offLines(gateway)).singleElement().asString().contains("and the cache", grant);
@@ -36,7 +43,11 @@ class SettingsIT {
         db.sql(grant);
         eventually(() -> gateway.metric("feed_connected", "pool=main") == 1);
         try (Events events = gateway.events("").ready()) {
-          db.sql("INSERT INTO hidden VALUES(1); UPDATE t SET a=11, secret=98");
+          db.sql("DELETE FROM root");
+          assertThat(Scene.summaries(List.of(events.next())))
+              .singleElement()
+              .isIn("reset leaf", "leaf -[1,1]");
+          db.sql("INSERT INTO root VALUES(1); UPDATE t SET a=11, secret=98");
           events.expect("update", "{old_value:{id:1,a:10},new_value:{id:1,a:11}}");
           db.sql("REVOKE SELECT(a) ON t FROM " + user + "; UPDATE t SET a=12");
           assertThat(events.until("reset")).noneMatch(event -> event.text().contains("\"a\""));

@@ -39,10 +39,20 @@ class UnloggedRowsIT extends OnScene {
     scene.cache("box", 1);
     scene.cache("tag", 1);
     assertThat(scene.run("UPDATE shelf SET n=1 WHERE id=2")).containsExactly("shelf [2,0]>[2,1]");
-    scene.expect(
-        "UPDATE shelf SET id=3 WHERE id=2", "box", "[[1,3]]", "shelf [2,1]>[3,1]", "reset box");
-    scene.expect(
-        "DELETE FROM shelf WHERE id=1", "tag", "[[1,null]]", "shelf -[1,0]", "reset box,tag");
+    expectCascade(
+        "UPDATE shelf SET id=3 WHERE id=2",
+        "box",
+        "[[1,3]]",
+        "box [1,2]>[1,3]",
+        "shelf [2,1]>[3,1]",
+        "reset box");
+    expectCascade(
+        "DELETE FROM shelf WHERE id=1",
+        "tag",
+        "[[1,null]]",
+        "tag [1,10]>[1,null]",
+        "shelf -[1,0]",
+        "reset box,tag");
     assertThat(scene.run("SET foreign_key_checks=0; DELETE FROM shelf WHERE id=5"))
         .containsExactly("shelf -[5,0]");
   }
@@ -59,9 +69,19 @@ class UnloggedRowsIT extends OnScene {
               .formatted(other.name()));
       scene.run("INSERT INTO node VALUES(0,NULL,NULL),(1,0,7)");
       scene.cache("node", 1);
-      scene.expect("DELETE FROM " + other.name() + ".owner", "node", "[[1,0,null]]", "reset node");
-      scene.expect(
-          "DELETE FROM node WHERE id=0", "node", "[]", "node -[0,null,null]", "reset node");
+      expectCascade(
+          "DELETE FROM " + other.name() + ".owner",
+          "node",
+          "[[1,0,null]]",
+          "node [1,0,7]>[1,0,null]",
+          "reset node");
+      expectCascade(
+          "DELETE FROM node WHERE id=0",
+          "node",
+          "[]",
+          "node -[1,0,null]",
+          "node -[0,null,null]",
+          "reset node");
     }
   }
 
@@ -241,6 +261,17 @@ class UnloggedRowsIT extends OnScene {
       Database.execute(session, "SET NAMES latin1; PREPARE s FROM @s; EXECUTE s");
     }
     assertThat(scene.run()).containsExactly("reset é x");
+  }
+
+  /** MySQL 9.6 logs the child's row, where older servers need the reset among {@code events}. */
+  private static void expectCascade(
+      String sql, String child, String row, String childEvent, String... events) {
+    if (scene.db.value("SELECT VERSION()").startsWith("9.")) {
+      assertThat(scene.run(sql)).contains(childEvent).noneMatch(event -> event.startsWith("reset"));
+      assertThat(scene.read(child, 1)).isEqualTo(row);
+    } else {
+      scene.expect(sql, child, row, events);
+    }
   }
 
   private static List<Event> whilePaused(String sql) {

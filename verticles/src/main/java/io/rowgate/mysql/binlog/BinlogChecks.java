@@ -5,6 +5,7 @@ import com.github.shyiko.mysql.binlog.network.ServerException;
 import io.rowgate.codecs.Text;
 import io.rowgate.config.FeedConfig;
 import io.rowgate.mysql.MySqlColumn;
+import io.rowgate.mysql.MySqlDialect;
 import io.rowgate.mysql.MySqlSettings;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.Schema;
@@ -86,6 +87,18 @@ public final class BinlogChecks {
     }
     checks.checkSettings(true);
     schema.tables().forEach(checks::checkTable);
+    for (String parent : schema.sideEffects().parentsOutside(schema.tableNames())) {
+      checks.add(
+          Effect.RESETS,
+          "any delete may cascade through "
+              + Text.quote(parent)
+              + ", whose foreign keys the user cannot see",
+          "GRANT SELECT ON "
+              + MySqlDialect.MYSQL.quote(server.database())
+              + "."
+              + MySqlDialect.MYSQL.quote(parent)
+              + " to the datasource's user, and leave it out of 'tables'");
+    }
     return checks.problems;
   }
 
@@ -208,8 +221,8 @@ public final class BinlogChecks {
         add(
             Effect.RESETS,
             where + " has the date and time format of MariaDB 5.3",
-            "SET GLOBAL mysql56_temporal_format = ON; ALTER TABLE `%s` FORCE"
-                .formatted(table.name().replace("`", "``")));
+            "SET GLOBAL mysql56_temporal_format = ON; ALTER TABLE %s FORCE"
+                .formatted(MySqlDialect.MYSQL.quote(table.name())));
       } else if (Declaration.of(column).hasUnknownLabel()
           && !"FULL".equals(variables.get("binlog_row_metadata"))) {
         add(

@@ -4,6 +4,7 @@ import io.rowgate.codecs.Row;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.SideEffects;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -22,8 +23,17 @@ final class Cascades {
   /**
    * @param decoder null if the table's rows cannot be read
    */
-  Cascades(String table, SideEffects effects, @Nullable RowDecoder decoder) {
-    ofDelete = effects.ofDelete(table);
+  Cascades(
+      String table, boolean ownDatabase, Shapes.Reading reading, @Nullable RowDecoder decoder) {
+    SideEffects effects = reading.cascades();
+    ofDelete = new HashSet<>(effects.ofDelete(table));
+    for (String parent : reading.unseenParents()) {
+      // It may be the child of any table of its database that is not its own descendant.
+      Set<String> followers = effects.ofDelete(parent);
+      if (ownDatabase && !followers.contains(table)) {
+        ofDelete.addAll(followers);
+      }
+    }
     ofAnyUpdate = effects.ofAnyUpdate(table);
     comparable = decoder != null && !decoder.hidesColumns();
     if (decoder != null && !ofAnyUpdate.isEmpty()) {

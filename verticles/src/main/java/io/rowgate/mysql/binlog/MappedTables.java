@@ -86,19 +86,21 @@ final class MappedTables {
 
   private Mapped resolve(Bytes event, Transaction transaction)
       throws IOException, InterruptedException {
-    String name = binlog.names().resolve(name(event), name(event));
+    String database = name(event);
+    String name = binlog.names().resolve(database, name(event));
     Reading reading = shapes.readingFor(name, transaction.start());
     Table table = reading.schema().table(name);
     // If it was shown once and is gone now, the DDL that lies ahead brings its reset.
     if (table == null
         || (!config.exposes(name) && reading.cascades().ofAnyUpdate(name).isEmpty())) {
-      return new Mapped(name, null, null, new Cascades(name, reading.cascades(), null), true, null);
+      Cascades cascades = new Cascades(name, binlog.names().isOwnDatabase(database), reading, null);
+      return new Mapped(name, null, null, cascades, true, null);
     }
     try {
       return decodable(name, new TableMap(event, binlog.server().isMariadb()), transaction);
     } catch (UndecodableException e) {
       reading = shapes.reading();
-      Cascades cascades = new Cascades(name, reading.cascades(), null);
+      Cascades cascades = new Cascades(name, true, reading, null);
       boolean passing = transaction.start().isBefore(reading.after());
       return new Mapped(
           name, null, e, cascades, table.isTransactional(), passing ? reading.after() : null);
@@ -117,7 +119,7 @@ final class MappedTables {
       throw new UndecodableException(ResetReason.SCHEMA_CHANGE, "it has been altered since");
     }
     RowDecoder decoder = new RowDecoder(map, table, binlog.charsets());
-    Cascades cascades = new Cascades(name, reading.cascades(), decoder);
+    Cascades cascades = new Cascades(name, true, reading, decoder);
     return new Mapped(name, decoder, null, cascades, table.isTransactional(), null);
   }
 

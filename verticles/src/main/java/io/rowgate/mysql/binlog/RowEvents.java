@@ -22,7 +22,10 @@ final class RowEvents {
   /** An ordinal is the number of the rows event, above the number of the row in it. */
   private static final int ROW_BITS = 20;
 
-  private static final int NO_FOREIGN_KEY_CHECKS = 2;
+  private static final int NO_FOREIGN_KEY_CHECKS = 0x02;
+
+  /** From MySQL 9.6, the rows that foreign keys change are logged too. */
+  private static final int CASCADES_ARE_LOGGED = 0x10;
 
   private final String datasource;
   private final MappedTables tables;
@@ -85,7 +88,8 @@ final class RowEvents {
       }
       return;
     }
-    boolean cascades = (event.body().number(2) & NO_FOREIGN_KEY_CHECKS) == 0;
+    boolean cascades =
+        (event.body().number(2) & (NO_FOREIGN_KEY_CHECKS | CASCADES_ARE_LOGGED)) == 0;
     UndecodableException failure = table.failure();
     RowDecoder decoder = table.decoder();
     if (decoder != null) {

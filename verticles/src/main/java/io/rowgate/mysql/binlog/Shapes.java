@@ -8,6 +8,7 @@ import io.rowgate.schema.Table;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,10 +25,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Shapes {
   /**
+   * @param unseenParents tables that cascade into others, and whose own foreign keys are hidden
    * @param before everything up to here had committed when the catalogue was read
    * @param after nothing past here had
    */
-  record Reading(Schema schema, SideEffects cascades, Place before, Place after) {}
+  record Reading(
+      Schema schema, SideEffects cascades, List<String> unseenParents, Place before, Place after) {}
 
   private final Binlog binlog;
   private final Datasource datasource;
@@ -157,7 +160,12 @@ final class Shapes {
     try {
       Schema schema = datasource.reloadSchema();
       SideEffects cascades = schema.sideEffects().withoutTriggers();
-      return new Reading(schema, cascades, before, binlog.server().head());
+      return new Reading(
+          schema,
+          cascades,
+          cascades.parentsOutside(schema.tableNames()),
+          before,
+          binlog.server().head());
     } catch (SQLException | RowgateException e) {
       throw new IOException("The schema cannot be read: " + e.getMessage(), e);
     }
