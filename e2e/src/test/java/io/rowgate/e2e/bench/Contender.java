@@ -11,6 +11,9 @@ import java.util.concurrent.Executor;
 
 /** One side of a case: prepared, warm, and ready to be measured. */
 final class Contender implements AutoCloseable {
+  /** Opens the note on a run that the client may have held back. */
+  static final String CLIENT = "the client";
+
   // Shares of one core.
   private static final double JIT_AT_REST = 0.08;
   private static final double JIT_AT_WORK = 0.10;
@@ -62,15 +65,18 @@ final class Contender implements AutoCloseable {
     var watched = new ArrayList<>(compilers);
     watched.addAll(Usage.compilers(List.of(ProcessHandle.current())));
     long start = System.nanoTime();
-    boolean cold = true;
-    for (int rounds = 1; cold && System.nanoTime() - start < options.warmUp * 1e9; rounds++) {
+    int quietRoundsLeft = side.service().leastWarmUp();
+    while (quietRoundsLeft > 0 && System.nanoTime() - start < options.warmUp * 1e9) {
       trial.reset();
+      // A first reading of the metrics would undo compiled code, so it belongs to the warm-up.
+      Rowgate.watch(target);
       long jit = Usage.threadCpu(watched);
       long round = System.nanoTime();
       trial.warmUp();
-      cold =
-          rounds < side.service().leastWarmUp()
-              || Usage.threadCpu(watched) - jit > JIT_AT_REST * (System.nanoTime() - round);
+      boolean compiling =
+          Usage.threadCpu(watched) - jit > JIT_AT_REST * (System.nanoTime() - round);
+      // One quiet round after a busy one may be only a lull.
+      quietRoundsLeft = compiling ? Math.max(2, quietRoundsLeft) : quietRoundsLeft - 1;
     }
     cores.take(compilers);
     System.err.printf("  %s: warm-up %.0f s%n", side.label(), (System.nanoTime() - start) / 1e9);
@@ -97,7 +103,7 @@ final class Contender implements AutoCloseable {
     if (sample.operations() == 0) {
       return sample;
     }
-    sample = noteAbove(CLIENT_AT_LIMIT, sample, "the client", client, elapsed);
+    sample = noteAbove(CLIENT_AT_LIMIT, sample, CLIENT, client, elapsed);
     sample = noteAbove(JIT_AT_WORK, sample, "the JIT", jit, elapsed);
     sample = noteAbove(MACHINE_SHARED, sample, "other work", machine - server - client, elapsed);
     return metrics.apply(sample.costing(server));

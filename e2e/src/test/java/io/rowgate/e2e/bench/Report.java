@@ -75,6 +75,9 @@ final class Report {
         !(result.subject().peer().service() instanceof Rowgate)
             && result.rowgate().median(Sample::p99) > result.peer().median(Sample::p99);
     var words = new ArrayList<>(List.of(result.verdict(), slowerTail ? "p99 is worse" : ""));
+    if (result.rowgate().notes().stream().anyMatch(note -> note.startsWith(Contender.CLIENT))) {
+      words.add("client at its limit");
+    }
     words.removeIf(String::isEmpty);
     return String.join("; ", words);
   }
@@ -91,7 +94,7 @@ final class Report {
         number(runs.median(Sample::p50)),
         number(runs.median(Sample::p99)),
         number(runs.median(Sample::cpuMicros)),
-        String.join("; ", sorted.get(sorted.size() / 2).notes()));
+        String.join("; ", runs.notes()));
   }
 
   private static String goal(Goal goal, String unit) {

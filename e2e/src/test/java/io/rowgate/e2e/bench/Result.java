@@ -21,6 +21,11 @@ record Result(Case subject, Runs rowgate, Runs peer, String failure) {
       return median(Sample::figure);
     }
 
+    /** The notes of the median run. */
+    List<String> notes() {
+      return samples.isEmpty() ? List.of() : byFigure().get(samples.size() / 2).notes();
+    }
+
     List<Sample> byFigure() {
       return samples.stream().sorted(Comparator.comparingDouble(Sample::figure)).toList();
     }

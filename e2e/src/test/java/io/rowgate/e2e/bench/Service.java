@@ -19,7 +19,7 @@ interface Service {
     return Cores.SERVER;
   }
 
-  /** Rounds of warm-up that it needs whatever HotSpot's compilers show. */
+  /** Rounds of warm-up that it needs while no HotSpot compiler is at work. */
   default int leastWarmUp() {
     return 1;
   }
