@@ -1,6 +1,5 @@
 package io.rowgate.app;
 
-import io.rowgate.auth.RoleCheck;
 import io.rowgate.codecs.Text;
 import io.rowgate.config.DatasourceConfig;
 import io.rowgate.config.RowgateConfig;
@@ -9,16 +8,12 @@ import io.rowgate.datasource.Checkup;
 import io.rowgate.datasource.Checkup.Finding;
 import io.rowgate.datasource.Checkup.Level;
 import io.rowgate.datasource.Datasources;
-import io.rowgate.plan.Catalog;
-import io.rowgate.plan.TableView;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.Table;
 import java.io.PrintStream;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /** Checks each datasource, and prints what it finds. */
 final class CheckReport {
@@ -44,7 +39,10 @@ final class CheckReport {
       }
       print("Datasource " + checkup.config().name(), checkup.findings());
     }
-    checkRoles(checkups);
+    List<Finding> access = AccessCheck.run(config, checkups);
+    if (!access.isEmpty()) {
+      print("Access", access);
+    }
     config.verticles().forEach(this::checkVerticle);
     long errors = printed.stream().filter(Level.ERROR::equals).count();
     long warnings = printed.stream().filter(Level.WARNING::equals).count();
@@ -95,25 +93,6 @@ final class CheckReport {
     checkup.ok(
         Summary.state(checkup.hasFeed(), wanted && checkup.canCache())
             + (wanted ? "" : " (\"cache\": {\"enabled\": true} turns it on)"));
-  }
-
-  /** Roles name tables of any datasource, so they can be judged only when all have been read. */
-  private void checkRoles(List<Checkup> checkups) {
-    if (checkups.stream().anyMatch(checkup -> checkup.schema() == null)) {
-      return;
-    }
-    Map<String, List<TableView>> views = new HashMap<>();
-    for (Checkup checkup : checkups) {
-      String name = checkup.config().name();
-      views.put(
-          name,
-          checkup.tables().stream()
-              .map(table -> new TableView(name, table, false, TableView.Rights.ALL))
-              .toList());
-    }
-    for (String problem : RoleCheck.problems(config.auth(), new Catalog(views))) {
-      print("Access", List.of(new Finding(Level.ERROR, problem, "correct or remove that name")));
-    }
   }
 
   private void checkVerticle(VerticleConfig verticle) {

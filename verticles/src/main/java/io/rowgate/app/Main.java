@@ -59,7 +59,7 @@ public final class Main {
             .setExecutionExceptionHandler(Main::report);
     commands.getCommandSpec().usageMessage().footer(EXAMPLES);
     // A file's name may begin with an at sign.
-    commands.setExpandAtFiles(false);
+    commands.setExpandAtFiles(false).setUsageHelpWidth(100);
     int status = commands.execute(args.length == 0 ? new String[] {"run"} : args);
     if (!run.isServing()) {
       System.exit(status);

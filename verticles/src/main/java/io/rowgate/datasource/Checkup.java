@@ -56,7 +56,7 @@ public final class Checkup {
         warn(
             "table "
                 + Text.quote(table.name())
-                + " has no usable key, so it takes only queries and inserts",
+                + " has no usable key, so no row of it can be looked up or changed",
             addKey.apply(table));
       }
     }

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.X509KeyManager;
 
 /** The protocols of the HTTP server: HTTP/1.1, or with TLS also HTTP/2. */
-final class ServerOptions {
+public final class ServerOptions {
   /** Leaves a page that holds all of its user's streams room for its other requests. */
   private static final int STREAMS_PER_CONNECTION = 250;
 
@@ -49,7 +49,7 @@ final class ServerOptions {
   }
 
   /** With another certificate's key the server would start, and then fail every handshake. */
-  private static PemKeyCertOptions matchingPair(Vertx vertx, TlsConfig tls) throws Exception {
+  public static PemKeyCertOptions matchingPair(Vertx vertx, TlsConfig tls) throws Exception {
     PemKeyCertOptions pair = new PemKeyCertOptions().setCertPath(tls.cert()).setKeyPath(tls.key());
     X509KeyManager keys = (X509KeyManager) pair.getKeyManagerFactory(vertx).getKeyManagers()[0];
     String alias = pair.loadKeyStore(vertx).aliases().nextElement();

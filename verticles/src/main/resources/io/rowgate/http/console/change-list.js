@@ -43,7 +43,9 @@ function item({ table, event }) {
 
 function details(table, { key, old_value: before, new_value: after }) {
   const told = ({ name }) =>
-    before && after ? !same(before[name], after[name]) : !Object.hasOwn(key ?? {}, name);
+    before && after
+      ? !same(before[name], after[name])
+      : !Object.hasOwn(key ?? {}, name) && (before ?? after)[name] !== null;
   const side = (tag, row, column) =>
     row ? [element(tag, {}, preview(row[column.name] ?? null, column))] : [];
   return table.columns

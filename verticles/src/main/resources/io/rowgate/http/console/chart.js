@@ -3,6 +3,7 @@
 import { element } from "./dom.js";
 
 const POINTS = 60;
+const WIDTH = 100;
 const HEIGHT = 20;
 
 function svg(tag, attributes, ...children) {
@@ -21,7 +22,7 @@ export class Chart {
 
   constructor(title) {
     const frame = {
-      viewBox: `0 -1 ${POINTS - 1} ${HEIGHT + 2}`,
+      viewBox: `0 -1 ${WIDTH} ${HEIGHT + 2}`,
       preserveAspectRatio: "none",
       "aria-hidden": "true",
     };
@@ -40,11 +41,12 @@ export class Chart {
     const digits = value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 2 };
     this.#figure.textContent = known ? value.toLocaleString("en", digits) : "–";
     this.#unit.textContent = unit;
-    this.#values = [...this.#values.slice(1 - POINTS), known ? value : 0];
+    const plotted = known ? value : (this.#values.at(-1) ?? 0);
+    this.#values = [...this.#values.slice(1 - POINTS), plotted];
     const top = Math.max(scale, ...this.#values);
-    const left = POINTS - this.#values.length;
-    const points = this.#values.map((each, at) => [left + at, HEIGHT * (1 - each / top)]);
+    const step = WIDTH / Math.max(1, this.#values.length - 1);
+    const points = this.#values.map((each, at) => [at * step, HEIGHT * (1 - each / top)]);
     this.#line.setAttribute("points", points.join(" "));
-    this.#area.setAttribute("points", [[left, HEIGHT], ...points, [POINTS - 1, HEIGHT]].join(" "));
+    this.#area.setAttribute("points", [[0, HEIGHT], ...points, [WIDTH, HEIGHT]].join(" "));
   }
 }

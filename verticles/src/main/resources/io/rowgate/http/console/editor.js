@@ -48,8 +48,9 @@ export function openEditor(table, row, onWrite) {
     describe();
     write(event);
   };
-  byId("delete").onclick = () => {
-    const act = deleting ? write : describe;
+  byId("delete").onclick = ({ detail: clicks }) => {
+    // A double click is not a second thought.
+    const act = deleting && clicks < 2 ? write : describe;
     deleting = true;
     act();
   };

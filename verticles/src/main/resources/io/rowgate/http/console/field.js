@@ -18,7 +18,11 @@ export class Field {
     this.#present = present;
     const text = present === null || present === undefined ? "" : toText(present, column);
     const long = column.type === "json" || text.length > LONG_TEXT || /[\r\n]/.test(text);
-    this.#input = element(long ? "textarea" : "input", { value: text, readOnly, spellcheck: false });
+    this.#input = element(long ? "textarea" : "input", {
+      value: text,
+      readOnly,
+      spellcheck: false,
+    });
     this.#initialText = this.#input.value;
     this.#isNull = element("input", {
       type: "checkbox",

@@ -21,7 +21,7 @@ export class LivePage {
   #stale = false;
   #reading = false;
   #settling;
-  #frame;
+  #drawDue = false;
   #closed = false;
 
   /** The listener has `onPage({rows, nextCursor}, isDeleted)` and `onFailure(error)`. */
@@ -36,7 +36,8 @@ export class LivePage {
     const keyed = (row) => row && table.whereOf(row);
     if (keyed(before)) this.#latest.set(table.idOf(before), null);
     if (keyed(after)) this.#latest.set(table.idOf(after), after);
-    this.#frame ??= requestAnimationFrame(() => this.#show(!this.#reading));
+    if (!this.#drawDue) requestAnimationFrame(() => this.#show(!this.#reading));
+    this.#drawDue = true;
     if (!keyed(before) || !keyed(after) || this.#moves(before, after)) {
       this.#refresh();
       // The binary log can run ahead of what a read sees.
@@ -93,7 +94,7 @@ export class LivePage {
 
   /** Other rows' events can be forgotten unless a read is under way that may bring them in. */
   #show(forgetOthers) {
-    this.#frame = undefined;
+    this.#drawDue = false;
     if (!this.#page || this.#closed) return;
     this.#listener.onPage(this.#current(), (id) => this.#latest.get(id) === null);
     if (forgetOthers) {

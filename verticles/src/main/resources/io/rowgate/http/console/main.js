@@ -38,9 +38,13 @@ function route() {
   if (!tables) return;
   const wanted = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const table = wanted.table
-    ? tables.find(({ datasource, name }) => datasource === wanted.datasource && name === wanted.table)
+    ? tables.find(
+        ({ datasource, name }) => datasource === wanted.datasource && name === wanted.table,
+      )
     : tables[0];
-  const absence = wanted.table ? `There is no table ${wanted.table}` : "There are no tables to show";
+  const absence = wanted.table
+    ? `There is no table ${wanted.table}`
+    : "There are no tables to show";
   byId("notice").textContent = table ? "" : absence;
   byId("table").hidden = !table;
   markOpen(table);

@@ -17,7 +17,7 @@ const STATES = {
 
 export class RowsView {
   #table;
-  #onDoubt;
+  #onSchemaChange;
   #stop = new AbortController();
   #where = [];
   #order;
@@ -26,10 +26,9 @@ export class RowsView {
   #page;
   #state;
 
-  /** Calls `onDoubt` when the schema or the caller's key may no longer be right. */
-  constructor(table, onDoubt) {
+  constructor(table, onSchemaChange) {
     this.#table = table;
-    this.#onDoubt = onDoubt;
+    this.#onSchemaChange = onSchemaChange;
     clearChanges();
     this.#setState("connecting");
     const onFilter = (where) => {
@@ -58,7 +57,7 @@ export class RowsView {
       return;
     }
     this.#page.reload();
-    if (event.reason === "schema_change") this.#onDoubt();
+    if (event.reason === "schema_change") this.#onSchemaChange();
   };
 
   #onDown = (state, cause) => {
@@ -99,7 +98,6 @@ export class RowsView {
         onFailure: (error) => {
           failure = error;
           byId("rows-problem").textContent = error.message;
-          this.#onDoubt();
         },
       },
     );

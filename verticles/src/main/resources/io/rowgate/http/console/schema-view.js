@@ -11,7 +11,7 @@ export function showSchema(table) {
   const keys = table.keys.map((names) => `(${names.join(", ")})`);
   byId("keys").textContent = keys.length
     ? `A row is found by ${keys.join(" or ")}.`
-    : "This table has no usable key: its rows can be listed and added, but not changed.";
+    : "This table has no usable key: no row of it can be looked up or changed.";
 }
 
 function line({ name, type, nullable, primary_key: primary, unique }) {

@@ -18,7 +18,8 @@ const MEASURES = {
   "Cache hits": (stats, grown) => {
     const hits = grown("cache_hits_total");
     const value = (100 * hits) / (hits + grown("cache_misses_total"));
-    return { value, unit: stats.cache_enabled ? "%" : "off", scale: 100 };
+    const idle = stats.cache_enabled ? "idle" : "off";
+    return { value, unit: Number.isNaN(value) ? idle : "%", scale: 100 };
   },
   "Pool in use": ({ db_pool_total: total, db_pool_free: free }) => ({
     value: total - free,

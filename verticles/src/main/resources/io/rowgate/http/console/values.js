@@ -1,5 +1,6 @@
 /** Values between JSON, the screen and a form. A number stays its digits, never a double. */
 
+const PREVIEW_LENGTH = 200;
 const NUMBER = /^([+-]?)(?=\.?\d)0*(\d*)(?:\.(\d*))?(e[+-]?\d+)?$/i;
 
 export const isNumber = (value) => JSON.isRawJSON(value);
@@ -22,7 +23,8 @@ export function toText(value, column) {
 /** A value on one short line. */
 export function preview(value, column) {
   const text = value === null ? "NULL" : toText(value, column);
-  return text.length > 200 ? `${text.slice(0, 200)}…` : text;
+  const start = text.length > PREVIEW_LENGTH ? `${text.slice(0, PREVIEW_LENGTH)}…` : text;
+  return start.replace(/\r\n?|\n/g, "↵");
 }
 
 /**
