@@ -61,10 +61,11 @@ final class SqliteDialect implements Dialect {
     return "BEGIN IMMEDIATE";
   }
 
-  /** An upsert must not remove a row that only another key matches. */
+  /** Neither an upsert nor a caller under a row rule may remove a row that is in its way. */
   @Override
   public String conflictClause(Plan.Write write) {
-    return write.action() == Plan.Action.UPSERT && replaces(write.table()) ? "OR ABORT " : "";
+    boolean spares = write.action() == Plan.Action.UPSERT || !write.view().rules().isEmpty();
+    return spares && replaces(write.table()) ? "OR ABORT " : "";
   }
 
   @Override
