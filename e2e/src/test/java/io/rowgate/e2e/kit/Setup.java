@@ -160,6 +160,9 @@ public final class Setup {
       variables.putIfAbsent("ROWGATE_JAR", jar);
     } else {
       command.add(Scratch.jdkTool("java"));
+      if (otherJar == null && !quickStart.isEmpty()) {
+        command.addAll(ClassArchive.FLAGS);
+      }
       command.addAll(flags);
       command.addAll(List.of("-jar", jar));
     }
