@@ -2,6 +2,7 @@ package io.rowgate.app;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.channel.uring.IoUring;
 import io.rowgate.codecs.Text;
 import io.rowgate.config.ConfigException;
 import io.rowgate.config.RowgateConfig;
@@ -10,6 +11,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxBuilder;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.transport.Transport;
 import io.vertx.launcher.application.HookContext;
 import io.vertx.launcher.application.VertxApplication;
 import io.vertx.launcher.application.VertxApplicationHooks;
@@ -61,7 +63,14 @@ final class Launcher implements VertxApplicationHooks {
         .setEventLoopPoolSize(instances)
         .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false))
         .setMetricsOptions(metrics);
-    return Vertx.builder().with(options).withMetrics(new MicrometerMetricsFactory(registry));
+    VertxBuilder builder =
+        Vertx.builder().with(options).withMetrics(new MicrometerMetricsFactory(registry));
+    // One system call then sends a whole turn's replies. Buffer rings mark Linux 5.19; earlier
+    // kernels
+    // count a ring against the limit on locked memory, which is often too low.
+    return IoUring.isAvailable() && IoUring.isRegisterBufferRingSupported()
+        ? builder.withTransport(Transport.IO_URING)
+        : builder;
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.rowgate.cache;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.RemovalCause;
 import io.rowgate.codecs.Row;
 import io.rowgate.config.CacheConfig;
 import io.rowgate.metrics.CountByReason;
@@ -33,7 +34,7 @@ public final class RowCache {
   /** What the JVM spends on an entry besides its cells. */
   private static final int ENTRY_OVERHEAD = 240;
 
-  private static final int HITS_PER_SAMPLE = 16;
+  private static final int HITS_PER_SAMPLE = 8;
 
   /** One shape of a table. Entries whose ticket is not above {@code flushedAt} are dead. */
   private static final class Shelf {
@@ -100,6 +101,7 @@ public final class RowCache {
   private final CountByReason flushes;
   private volatile Map<String, Shelf> shelves = Map.of();
   private volatile boolean switchedOn = true;
+  private volatile boolean crowded;
 
   /**
    * @param maxBytes at most the configured limit; less if the heap is small
@@ -132,6 +134,9 @@ public final class RowCache {
                   }
                   if (cause.wasEvicted()) {
                     evictions.increment();
+                  }
+                  if (cause == RemovalCause.SIZE) {
+                    crowded = true;
                   }
                 })
             .build();
@@ -292,9 +297,12 @@ public final class RowCache {
     shelves = next;
   }
 
-  /** Telling Caffeine of a hit costs more than the look-up, and a sample shows it the hot rows. */
+  /**
+   * Telling Caffeine of a hit costs more than the look-up, and lengthens the collector's pauses. It
+   * needs to know only once rows compete for room, and then a sample shows it the hot ones.
+   */
   private @Nullable Entry find(Name name) {
-    return ThreadLocalRandom.current().nextInt(HITS_PER_SAMPLE) == 0
+    return crowded && ThreadLocalRandom.current().nextInt(HITS_PER_SAMPLE) == 0
         ? entries.getIfPresent(name)
         : entries.policy().getIfPresentQuietly(name);
   }
