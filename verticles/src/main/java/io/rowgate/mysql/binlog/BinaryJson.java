@@ -46,7 +46,7 @@ final class BinaryJson {
       case LITERAL -> out.ascii(LITERALS[in.next()]);
       case INT16 -> out.integer((short) in.number(2));
       case UINT16 -> out.integer(in.number(2));
-      case INT32 -> out.integer((int) in.number(4));
+      case INT32 -> out.integer(Bytes.signedLittle(in.array(), in.take(4), 4));
       case UINT32 -> out.integer(in.number(4));
       case INT64 -> out.integer(in.number(8));
       case UINT64 -> out.unsigned(in.number(8));

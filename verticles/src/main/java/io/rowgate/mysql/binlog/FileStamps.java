@@ -21,7 +21,7 @@ final class FileStamps {
   private final Set<Long> retired = Collections.synchronizedSet(new LinkedHashSet<>());
 
   long historyOf(LogStream stream) {
-    long history = stream.stamp() * 0x9E37_79B9_7F4A_7C15L >>> Integer.SIZE | 1;
+    long history = ((stream.stamp() * 0x9E37_79B9_7F4A_7C15L) >>> Integer.SIZE) | 1;
     while (retired.contains(history)) {
       history += 2;
     }
