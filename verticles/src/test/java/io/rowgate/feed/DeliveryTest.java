@@ -115,6 +115,18 @@ class DeliveryTest extends FeedRig {
   }
 
   @Test
+  void aSnapshotThatFailsBeginsAgainAndIsNeverCalledReady() {
+    database.commit(t -> t.put(A, 1, 0, "").put(B, 2, 0, ""));
+    database.unreadable = B;
+    Client client = open(withSnapshot(all()));
+    client.expect("snapshot a 1", "reset [a, b]", "snapshot a 1");
+    assertEquals("ended", client.ending.join());
+    for (Client.Event event; (event = client.poll()) != null; ) {
+      assertFalse(event.type().equals("ready"));
+    }
+  }
+
+  @Test
   void onlyAnIdFromBeforeReadyGetsASecondSnapshot() {
     database.put(A, 1, 0, "");
     var events = open(withSnapshot(all())).expect("snapshot a 1", "ready");

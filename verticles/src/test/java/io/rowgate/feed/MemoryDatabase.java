@@ -36,6 +36,7 @@ final class MemoryDatabase implements ChangeSource, Tables {
   final AtomicInteger peakReplays = new AtomicInteger();
   volatile boolean refusesReplays;
   volatile int purgedUpTo;
+  volatile Table unreadable;
 
   private final AtomicInteger openReplays = new AtomicInteger();
   private final List<Consumer<ChangeSink>> log = new ArrayList<>();
@@ -231,6 +232,9 @@ final class MemoryDatabase implements ChangeSource, Tables {
   public Scan scan(TableView view, List<Plan.Filter> filters) {
     long[] last = {Long.MIN_VALUE};
     return count -> {
+      if (view.table() == unreadable) {
+        throw new IllegalStateException("unreadable");
+      }
       List<Row> page =
           rows.get(view.table()).tailMap(last[0], false).values().stream().limit(count).toList();
       page.forEach(row -> last[0] = (Long) row.value(0));
