@@ -44,6 +44,9 @@ final class PeerInvalidationIT {
             node ->
                 node.set("/datasources/0/mysql/port", relay.port())
                     .set("/datasources/0/mysql/tls", "disabled")
+                    // Without TLS, MySQL takes a password only once it has cached it.
+                    .set("/datasources/0/mysql/user", "root")
+                    .set("/datasources/0/mysql/password", "")
                     .set("/cache/max_staleness_ms", 30_000));
   }
 
