@@ -21,7 +21,7 @@ enum Access {
       return CALLER;
     }
     return switch (path) {
-      case "/health", "/ready", "/", "/favicon.ico" -> OPEN;
+      case "/health", "/ready", "/" -> OPEN;
       case "/api/v1/schema", "/api/v1/cluster", "/openapi.json" -> CALLER;
       case "/events" -> STREAM;
       default -> path.startsWith("/console/") ? OPEN : ADMIN;
