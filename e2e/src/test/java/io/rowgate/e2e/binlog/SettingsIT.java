@@ -127,7 +127,7 @@ class SettingsIT {
                   .formatted(ORIGIN.replace(",", ",SOURCE_"));
       scene.db.sql(follow.formatted(source.server().port(), head[0], head[1]));
       eventually(() -> scene.gateway.log().contains("_updates=ON"));
-      assertThat(scene.hits("t", 1) || scene.hits("t", 1)).isFalse();
+      assertCacheIsAside(scene.gateway);
     }
   }
 
