@@ -41,7 +41,8 @@ final class PagedScan implements Tables.Scan {
         if (cursor == null && TableScans.refusesValue(e, filters)) {
           break;
         }
-        if (tries == TRIES_WHEN_BUSY || !RowgateException.from(e.getCause()).code().isPassing()) {
+        boolean busy = e.getCause() instanceof RowgateException known && known.code().isPassing();
+        if (!busy || tries == TRIES_WHEN_BUSY) {
           throw e;
         }
         Thread.sleep(BUSY_PAUSE_MILLIS);
