@@ -3,11 +3,13 @@ package io.rowgate.sql;
 import io.rowgate.codecs.Reply;
 import io.rowgate.codecs.Row;
 import io.rowgate.plan.Plan.Action;
+import io.rowgate.plan.Plan.Assignment;
 import io.rowgate.plan.Plan.Target;
 import io.rowgate.plan.Plan.Write;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.Key;
 import io.rowgate.schema.Table;
+import io.rowgate.schema.ValueType;
 import io.rowgate.sql.WriteStatements.Count;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -137,18 +139,48 @@ final class WriteRuns {
     Map<Object, Row> before = reader.findAll(key, values, Lock.WRITE);
     before.values().forEach(row -> effects.touchedRow(table, row));
     List<Count> counts = statements.run(run, first.action());
-    Map<Object, Row> after =
-        first.action() == Action.DELETE ? Map.of() : reader.findAll(key, values, Lock.WRITE);
-    expect(first.action() == Action.DELETE || after.size() == before.size());
+    boolean updates = first.action() == Action.UPDATE;
+    boolean rereads = updates && !storesAsSent(first);
+    Map<Object, Row> after = rereads ? reader.findAll(key, values, Lock.WRITE) : Map.of();
+    Row.Builder builder = new Row.Builder();
+    expect(!rereads || after.size() == before.size());
     for (int i = 0; i < run.size(); i++) {
       Row old = before.get(values.get(i));
       expect(counts.get(i).rows() == (old == null ? 0 : 1));
       if (old != null) {
         RowWriter.checkSums(run.get(i), old);
-        effects.written(table, old, after.get(values.get(i)));
+        effects.written(
+            table,
+            old,
+            updates && !rereads ? updated(old, run.get(i), builder) : after.get(values.get(i)));
       }
     }
     return counts;
+  }
+
+  /**
+   * Loose typing leaves an integer in an integer column, and text in a text column, as they are.
+   */
+  private static boolean storesAsSent(Write write) {
+    return write.table().columns().stream().noneMatch(column -> column.is(Column.Trait.GENERATED))
+        && write.assignments().stream()
+            .allMatch(
+                each ->
+                    !each.adds()
+                        && (each.column().type() == ValueType.INTEGER
+                            || each.column().type() == ValueType.TEXT));
+  }
+
+  private static Row updated(Row old, Write write, Row.Builder row) {
+    for (Column column : write.table().columns()) {
+      Assignment assignment = write.assignmentTo(column);
+      if (assignment == null) {
+        old.writeCell(column.index(), row.cell());
+      } else {
+        row.cell().value(assignment.value());
+      }
+    }
+    return row.build();
   }
 
   private static long idOf(Table table, Row row) {

@@ -35,12 +35,12 @@ final class SqliteBackend implements Backend {
   private static final int MAPPED_BYTES = 256 << 20;
   private static final int WRITER_CACHE_KIB = 32 * 1024;
 
-  /** Ten times the default: a page that is written often is copied back to the file less often. */
-  private static final int CHECKPOINT_PAGES = 10_000;
+  /** Five times the default: a page that is written often is copied back to the file less often. */
+  private static final int CHECKPOINT_PAGES = 5000;
 
   private final Vertx vertx;
   private final SqliteSettings settings;
-  private final Dialect dialect = new SqliteDialect();
+  private final SqliteDialect dialect = new SqliteDialect();
   private final ConnectionPool writer;
   private final ConnectionPool readers;
   private final OutsideWriters outsideWriters = new OutsideWriters();

@@ -52,6 +52,9 @@ final class SqliteCatalog {
   }
 
   private Schema schema() throws SQLException {
+    // An empty file takes its encoding with its first table.
+    ((SqliteDialect) session.dialect())
+        .setEncoding(lines(session, "SELECT encoding FROM pragma_encoding").get(0).text(0));
     Map<String, String> definitions = new LinkedHashMap<>();
     lines(session, "SELECT name, sql FROM sqlite_schema WHERE type IN ('table','view')")
         .forEach(line -> definitions.put(line.text(0), line.text(1)));

@@ -20,9 +20,19 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
+import org.sqlite.core.Codes;
+import org.sqlite.core.CoreStatement;
+import org.sqlite.core.DB;
 
 /** SQLite's SQL and values. A value is read by its stored class, whatever its column declares. */
 final class SqliteDialect implements Dialect {
+  private volatile boolean utf8;
+
+  /** From SQLite's name for the file's encoding. Until it is known, the driver converts text. */
+  void setEncoding(String encoding) {
+    utf8 = encoding.equals("UTF-8");
+  }
+
   static String quoted(String identifier) {
     return '"' + identifier.replace("\"", "\"\"") + '"';
   }
@@ -88,15 +98,37 @@ final class SqliteDialect implements Dialect {
   @Override
   public void readCell(ResultSet result, int position, Column column, JsonOut out)
       throws SQLException {
-    Object value = result.getObject(position);
-    if (value instanceof byte[] blob && blob.length > Limits.REPLY_BYTES) {
-      throw Limits.replyTooLarge();
-    }
-    // RETURNING can give a whole real as the integer that it is packed as.
-    if (column.type() == ValueType.REAL && value instanceof Number number) {
-      out.real(number.doubleValue());
-    } else {
-      out.value(value);
+    // The result set would take text through a buffer and a String, at three times the cost.
+    ((CoreStatement) result.getStatement())
+        .pointer.safeRunConsume((db, row) -> readCell(db, row, position - 1, column, out));
+  }
+
+  private void readCell(DB db, long row, int cell, Column column, JsonOut out) throws SQLException {
+    int storedClass = db.column_type(row, cell);
+    switch (storedClass) {
+      case Codes.SQLITE_NULL -> out.nullValue();
+      case Codes.SQLITE_FLOAT -> out.real(db.column_double(row, cell));
+      case Codes.SQLITE_INTEGER -> {
+        // RETURNING can give a whole real as the integer that it is packed as.
+        if (column.type() == ValueType.REAL) {
+          out.real(db.column_double(row, cell));
+        } else {
+          out.integer(db.column_long(row, cell));
+        }
+      }
+      default -> {
+        byte[] bytes = db.column_blob(row, cell);
+        if (bytes.length > Limits.REPLY_BYTES) {
+          throw Limits.replyTooLarge();
+        }
+        if (storedClass == Codes.SQLITE_BLOB) {
+          out.blob(bytes);
+        } else if (utf8) {
+          out.utf8(bytes, 0, bytes.length);
+        } else {
+          out.text(db.column_text(row, cell));
+        }
+      }
     }
   }
 
