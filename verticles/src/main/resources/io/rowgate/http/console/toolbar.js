@@ -63,6 +63,7 @@ function setUpLookup(table, onWrite) {
     }));
     const { rows } = await table.read("select", { where });
     if (rows.length === 0) throw new Error("No row has this key");
+    for (const part of parts.children) part.value = "";
     openEditor(table, rows[0], onWrite);
   });
 }

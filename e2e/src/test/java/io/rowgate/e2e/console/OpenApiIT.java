@@ -1,0 +1,179 @@
+package io.rowgate.e2e.console;
+
+import static io.vertx.openapi.contract.OpenAPIVersion.V3_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowgate.e2e.kit.Database;
+import io.rowgate.e2e.kit.Engine;
+import io.rowgate.e2e.kit.Events;
+import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.Http;
+import io.rowgate.e2e.kit.Json;
+import io.rowgate.e2e.kit.JsonSchemas;
+import io.rowgate.e2e.kit.Reply;
+import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
+import io.vertx.json.schema.JsonSchemaValidationException;
+import io.vertx.json.schema.SchemaRepository;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OpenApiIT {
+  private static final String KEYS =
+      """
+      [{name:'all',key:'all',read:['*'],write:['*']},
+       {name:'reader',key:'reader',read:['main.item'],hidden_columns:{'main.item':['price']}},
+       {name:'writer',key:'writer',write:['main.item']},
+       {name:'none',key:'none'}]""";
+
+  private static Database file;
+  private static Gateway gateway;
+  private static JsonNode whole;
+
+  @BeforeAll
+  static void start() {
+    Database server = Engine.anyServer().newDatabase();
+    server.sql(
+        """
+        CREATE TABLE item(id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY, code VARCHAR(9) UNIQUE,
+          price DECIMAL(9,2) NOT NULL DEFAULT 0, sold BOOLEAN, photo BLOB, doc JSON, twice DOUBLE AS (price*2));
+        INSERT INTO item(code, photo) VALUES('a', x'00');
+        CREATE TABLE shared(id INT PRIMARY KEY)""");
+    file = Engine.SQLITE.newDatabase();
+    file.sql(
+        """
+        CREATE TABLE shared(id TEXT PRIMARY KEY); CREATE TABLE log(line);
+        CREATE TABLE "a/b ü"(x INT, y TEXT, PRIMARY KEY(x, y)); CREATE TABLE "a.b ü"(z)""");
+    gateway =
+        Gateway.on(server)
+            .datasource(file.datasource("file"))
+            .set("/auth/keys", Json.of(KEYS))
+            .start();
+    whole = document("all");
+  }
+
+  @AfterAll
+  static void stop() {
+    gateway.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"all", "reader", "writer", "none"})
+  void isValidForEveryCaller(String key) throws JsonSchemaValidationException {
+    JsonNode document = document(key);
+    Vertx vertx = Vertx.vertx();
+    try {
+      SchemaRepository specification = V3_1.getRepository(vertx, "app://").await();
+      JsonObject json = new JsonObject(document.toString());
+      V3_1.validateContract(vertx, specification, json).await().checkValidity();
+      json.getJsonObject("paths").getJsonObject("/health").put("fetch", true);
+      assertThat(V3_1.validateContract(vertx, specification, json).await().getValid()).isFalse();
+    } finally {
+      vertx.close().await();
+    }
+    for (JsonNode schema : document.at("/components/schemas")) {
+      assertThat(JsonSchemas.violationsAsSchema(schema)).isEmpty();
+    }
+    assertThat(document.findValuesAsText("$ref"))
+        .isNotEmpty()
+        .allMatch(ref -> document.at(ref.substring(1)).isObject());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          200 | select      | {table:'item',where:{column:'code',value:'a'}}
+          400 | select      | {table:'item',where:{column:'id',value:'1'}}
+          400 | select      | {table:'item',where:{column:'price',value:1}}
+          400 | select      | {table:'item',columns:['cost'],where:{column:'id',value:1}}
+          400 | select      | {table:'log',where:{column:'line',value:1}}
+          200 | select      | {table:'a/b ü',where:[{column:'y',value:'a'},{column:'x',value:1}]}
+          400 | select      | {table:'a/b ü',where:{column:'x',value:1}}
+          409 | select      | {table:'shared',where:{column:'id',value:1}}
+          200 | select      | {datasource:'file',table:'shared',where:{column:'id',value:'1'}}
+          400 | select      | {datasource:'file',table:'shared',where:{column:'id',value:1}}
+          200 | select-many | {table:'item',columns:['code'],column:'id',values:[1,2]}
+          200 | query       | {table:'item',where:[{column:'price',op:'in',value:[0,'1.5']}],order_by:[{column:'code'}],limit:1}
+          200 | query       | {table:'a.b ü',where:{column:'z',op:'is_null'}}
+          400 | query       | {table:'item',where:[{column:'code',op:'<',value:1}]}
+          400 | query       | {table:'item',limit:1001}
+          201 | insert      | {table:'item',values:{id:null,price:'1.50',sold:true,doc:null},returning:true}
+          400 | insert      | {table:'item',values:{price:null}}
+          400 | insert      | {table:'item',values:{twice:1}}
+          200 | upsert      | {table:'item',values:{id:1,sold:false}}
+          400 | upsert      | {table:'item',values:{sold:false}}
+          200 | update      | {table:'item',increment:{price:1},where:{column:'id',value:1},if:[{column:'code',value:'a'}]}
+          400 | update      | {table:'item',increment:{code:1},where:{column:'id',value:1}}
+          200 | delete      | {table:'item',where:{column:'id',value:99}}
+          200 | batch       | {datasource:'main',operations:[{op:'insert',table:'shared',values:{id:1}}]}
+          400 | batch       | {operations:[{op:'delete',table:'item',values:{}}]}
+          """)
+  void acceptsWhatTheGatewayAcceptsAndDescribesItsReply(int status, String operation, String body) {
+    Reply reply = as("all").api(operation, body).expect(status);
+    JsonNode endpoint = whole.path("paths").path("/api/v1/" + operation).path("post");
+    String schema = "/content/application~1json/schema";
+    assertThat(violations(endpoint.at("/requestBody" + schema), Json.of(body)).isEmpty())
+        .isEqualTo(status < 400);
+    JsonNode response = endpoint.at("/responses/" + (status < 400 ? status : "default") + schema);
+    assertThat(violations(response, reply.json())).isEmpty();
+  }
+
+  @Test
+  void typesRowsAndEvents() {
+    JsonNode components = whole.at("/components/schemas");
+    JsonNode cells = as("all").api("query", "{table:'item'}").json().at("/rows/0");
+    assertThat(violations(components.get("main.item.cells"), cells)).isEmpty();
+    assertThat(violations(components.get("main.item.cells"), Json.of("['1']"))).isNotEmpty();
+    try (Events events = as("all").events("tables=item&snapshot=true")) {
+      assertThat(events.until("ready"))
+          .isNotEmpty()
+          .allSatisfy(
+              event -> assertThat(violations(components.get("Event"), event.json())).isEmpty());
+    }
+  }
+
+  @Test
+  void showsACallerOnlyWhatItMayUse() {
+    assertThat(document("reader").toString())
+        .contains("main.item.select", "photo")
+        .doesNotContain("price", "shared", "/insert");
+    assertThat(document("writer").toString())
+        .contains("main.item.insert")
+        .doesNotContain("/select", "returning", "main.item.row");
+  }
+
+  @Test
+  void followsTheSchema() {
+    file.sql("CREATE TABLE later(id INTEGER PRIMARY KEY)");
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .until(() -> document("all").at("/components/schemas").has("file.later.select"));
+  }
+
+  private static List<String> violations(JsonNode schema, JsonNode value) {
+    JsonNode rooted =
+        ((ObjectNode) schema).deepCopy().set("$defs", whole.at("/components/schemas"));
+    return JsonSchemas.violations(
+        Json.parse(rooted.toString().replace("#/components/schemas/", "#/$defs/")), value);
+  }
+
+  private static JsonNode document(String key) {
+    return as(key).get("/openapi.json").expect(200).json();
+  }
+
+  private static Http as(String key) {
+    return gateway.http().header("Authorization", "Bearer " + key);
+  }
+}
