@@ -44,6 +44,7 @@ public final class MySqlUrl {
     return settings;
   }
 
+  @SuppressWarnings("SystemConsoleNull") // Java 17 has no Console.isTerminal.
   private static String password(String account) {
     for (String variable : List.of("ROWGATE_PASSWORD", "MYSQL_PWD")) {
       String given = System.getenv(variable);
