@@ -4,6 +4,8 @@ import io.rowgate.e2e.kit.Child;
 import io.rowgate.e2e.kit.Scratch;
 import io.rowgate.e2e.kit.Setup;
 import io.rowgate.e2e.kit.Unchecked;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -27,13 +29,15 @@ final class Checkout {
     Path jar = root.resolve("verticles/target/rowgate.jar");
     Unchecked.run(() -> Files.createDirectories(jar.getParent()));
     Unchecked.run(() -> Files.createSymbolicLink(jar, Setup.jar()));
-    try (Stream<Path> files = Unchecked.get(() -> Files.walk(root))) {
+    try (Stream<Path> files = Files.walk(root)) {
       files
           .filter(
               file ->
                   file.toString().matches(".*(/rowgate|/start|\\.json|\\.html|\\.conf)")
                       && Files.isRegularFile(file))
           .forEach(file -> write(root.relativize(file).toString(), read(file)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     // By its own path, so that all tests share the class-data archive beside it.
     environment.put("ROWGATE_JAR", Setup.jar().toString());

@@ -2,6 +2,8 @@ package io.rowgate.e2e.docs;
 
 import io.rowgate.e2e.kit.Scratch;
 import io.rowgate.e2e.kit.Unchecked;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,12 +23,14 @@ record Page(Path file) {
 
   /** The README first. */
   static List<Page> all() {
-    try (Stream<Path> docs = Unchecked.get(() -> Files.list(Scratch.project().resolve("docs")))) {
+    try (Stream<Path> docs = Files.list(Scratch.project().resolve("docs"))) {
       return Stream.concat(
               Stream.of(Scratch.project().resolve("README.md")),
               docs.filter(file -> file.toString().endsWith(".md")).sorted())
           .map(Page::new)
           .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
