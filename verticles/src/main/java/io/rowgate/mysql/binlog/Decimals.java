@@ -8,11 +8,15 @@ import io.rowgate.codecs.JsonOut;
  */
 final class Decimals {
   private static final int GROUP = 9;
+  private static final int GROUP_LIMIT = 1_000_000_000;
   private static final int[] BYTES_FOR_DIGITS = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4};
 
   private Decimals() {}
 
   static int size(int precision, int scale) {
+    if (precision == 0 || scale > precision) {
+      throw new UndecodableException("a decimal has an impossible size");
+    }
     return bytesFor(precision - scale) + bytesFor(scale);
   }
 
@@ -52,7 +56,11 @@ final class Decimals {
     int length = BYTES_FOR_DIGITS[digits];
     long signBit = 1L << (8 * length - 1);
     long flipped = (first ? signBit : 0) ^ (negative ? 2 * signBit - 1 : 0);
-    return (int) (Bytes.big(bytes, at, length) ^ flipped);
+    long group = Bytes.big(bytes, at, length) ^ flipped;
+    if (group >= GROUP_LIMIT) {
+      throw new UndecodableException("a decimal has impossible digits");
+    }
+    return (int) group;
   }
 
   private static int bytesFor(int digits) {

@@ -97,7 +97,11 @@ final class TableMap {
       collations.put(column, usual);
     }
     while (value.remaining() > 0) {
-      collations.put(targets[(int) value.packed()], (int) value.packed());
+      long target = value.packed();
+      if (target < 0 || target >= targets.length) {
+        throw new UndecodableException("its table map gives a collation to no column");
+      }
+      collations.put(targets[(int) target], (int) value.packed());
     }
   }
 

@@ -1,0 +1,31 @@
+package io.rowgate.mysql.binlog;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowgate.codecs.JsonOut;
+import java.util.HexFormat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Damage must end in a reset: neither in broken JSON, nor in a reader that fails for ever. */
+final class DamagedEventsTest {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "01f602010500", // DECIMAL(1,5)
+        "01f602000000", // DECIMAL(0,0)
+        "010300000203210521" // A collation for the sixth of no text columns
+      })
+  void impossibleTableMapIsUndecodable(String hex) {
+    assertThatThrownBy(() -> new TableMap(new Bytes(HexFormat.of().parseHex(hex)), false))
+        .isInstanceOf(UndecodableException.class);
+  }
+
+  @Test
+  void decimalWithTenDigitsInAGroupIsUndecodable() {
+    byte[] bytes = HexFormat.of().parseHex("81ffffffff");
+    assertThatThrownBy(() -> Decimals.write(bytes, 0, 10, 0, new JsonOut()))
+        .isInstanceOf(UndecodableException.class);
+  }
+}
