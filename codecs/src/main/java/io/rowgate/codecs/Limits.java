@@ -1,5 +1,8 @@
 package io.rowgate.codecs;
 
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /** The fixed limits of the row API. */
 public final class Limits {
   public static final int BODY_BYTES = 1024 * 1024;
@@ -22,11 +25,35 @@ public final class Limits {
 
   public static final int QUERY_MILLIS = 2000;
 
+  private static final int LONGEST_ESCAPE = 6;
+
   private Limits() {}
 
   public static RowgateException replyTooLarge() {
     return ErrorCode.REPLY_TOO_LARGE.because(
         "The rows are over the limit of " + REPLY_BYTES + " bytes; ask for fewer rows or columns");
+  }
+
+  public static boolean isReplyTooLarge(Throwable failure) {
+    return failure instanceof RowgateException known && known.code() == ErrorCode.REPLY_TOO_LARGE;
+  }
+
+  /**
+   * Refuses a value that no reply can hold, before it is encoded.
+   *
+   * @param text its characters or bytes, if it is text: escapes can make that six times as long
+   */
+  public static void checkCell(int length, @Nullable IntUnaryOperator text) {
+    long encoded = length;
+    if (text != null && length > REPLY_BYTES / LONGEST_ESCAPE) {
+      for (int i = 0; i < length; i++) {
+        int c = text.applyAsInt(i);
+        encoded += c >= 0 && c < ' ' && "\b\t\n\f\r".indexOf(c) < 0 ? LONGEST_ESCAPE - 1 : 0;
+      }
+    }
+    if (encoded > REPLY_BYTES) {
+      throw replyTooLarge();
+    }
   }
 
   public static RowgateException bodyTooLarge() {

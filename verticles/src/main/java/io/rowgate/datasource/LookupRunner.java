@@ -1,7 +1,7 @@
 package io.rowgate.datasource;
 
 import io.rowgate.cache.RowCache;
-import io.rowgate.codecs.ErrorCode;
+import io.rowgate.codecs.Limits;
 import io.rowgate.codecs.Reply;
 import io.rowgate.codecs.Row;
 import io.rowgate.codecs.RowgateException;
@@ -80,7 +80,7 @@ final class LookupRunner {
     if (jobs.size() > 1) {
       runOrSplit(key, jobs.subList(0, jobs.size() / 2), mayFill);
       runOrSplit(key, jobs.subList(jobs.size() / 2, jobs.size()), mayFill);
-    } else if (mayFill && isTooLarge(failure)) {
+    } else if (mayFill && Limits.isReplyTooLarge(failure)) {
       // The columns that were asked for may be small, though the whole row is not.
       runOrSplit(key, jobs, false);
     } else {
@@ -143,9 +143,5 @@ final class LookupRunner {
 
   private static boolean isOfOneRequest(RuntimeException failure) {
     return failure instanceof RowgateException known && known.code().status() == 400;
-  }
-
-  private static boolean isTooLarge(RuntimeException failure) {
-    return failure instanceof RowgateException known && known.code() == ErrorCode.REPLY_TOO_LARGE;
   }
 }

@@ -98,6 +98,11 @@ public record MySqlColumn(
     return dataType.equals("longtext") || dataType.equals("longblob") || dataType.equals("json");
   }
 
+  /** Whether it is a string or a document that can be longer than this. */
+  boolean mayExceed(int length) {
+    return isUnbounded() || maxLength > length;
+  }
+
   /** About the most characters or bytes that one value has. */
   long widest() {
     return isUnbounded() || GEOMETRIES.contains(dataType) ? Integer.MAX_VALUE : maxLength;

@@ -64,8 +64,16 @@ public enum MySqlDialect implements Dialect {
     } else if (detail.dataType().equals("bit")) {
       return "CAST(" + name + " AS UNSIGNED)";
     }
-    // What is cut off here would have made the reply too large anyway.
-    return detail.isUnbounded() ? "LEFT(" + name + "," + (Limits.REPLY_BYTES + 1) + ")" : name;
+    return name;
+  }
+
+  /** A value that is cut off is still too large, and so is never shown. */
+  @Override
+  public String selected(Table table, Column column, int cellBytes) {
+    String selected = selected(table, column);
+    return MySqlColumn.of(column).mayExceed(cellBytes)
+        ? "LEFT(" + selected + "," + (cellBytes + 1) + ")"
+        : selected;
   }
 
   @Override
@@ -175,9 +183,7 @@ public enum MySqlDialect implements Dialect {
       out.nullValue();
       return;
     }
-    if (cell.length > Limits.REPLY_BYTES) {
-      throw Limits.replyTooLarge();
-    }
+    Limits.checkCell(cell.length, column.type() == ValueType.TEXT ? i -> cell[i] : null);
     switch (column.type()) {
       case INTEGER, DECIMAL -> writeNumber(cell, out);
       case REAL -> writeReal(parseReal(cell), column, out);

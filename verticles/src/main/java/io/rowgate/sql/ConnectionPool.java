@@ -30,6 +30,7 @@ public final class ConnectionPool implements AutoCloseable {
   private final Dialect dialect;
   private final int size;
   private final Duration acquireTimeout;
+  private final ReadAllowance.Shared allowances;
   private final Map<Connection, Session> sessions = new ConcurrentHashMap<>();
   private final AtomicInteger open = new AtomicInteger();
   private final AtomicInteger lent = new AtomicInteger();
@@ -47,6 +48,7 @@ public final class ConnectionPool implements AutoCloseable {
     this.dialect = dialect;
     this.size = size;
     this.acquireTimeout = acquireTimeout;
+    allowances = ReadAllowance.Shared.of(size, Runtime.getRuntime().maxMemory(), acquireTimeout);
     agroal =
         AgroalDataSource.from(
             new AgroalDataSourceConfigurationSupplier()
@@ -84,12 +86,15 @@ public final class ConnectionPool implements AutoCloseable {
   public <T> T with(Session.Use<Session, T> use) throws SQLException {
     try (ConnectionWrapper pooled = acquire()) {
       Connection connection = pooled.getHandler().rawConnection();
-      Session session = sessions.computeIfAbsent(connection, raw -> new Session(raw, dialect));
+      Session session =
+          sessions.computeIfAbsent(
+              connection, raw -> new Session(raw, dialect, new ReadAllowance(allowances)));
       lent.incrementAndGet();
       try {
         return use.with(session);
       } finally {
         lent.decrementAndGet();
+        session.allowance().renew();
         if (session.isLost()) {
           pooled.getHandler().setFlushOnly();
         }

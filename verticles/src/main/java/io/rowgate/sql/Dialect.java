@@ -6,6 +6,7 @@ import io.rowgate.plan.RowRule;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.Key;
 import io.rowgate.schema.Table;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -61,6 +62,14 @@ public interface Dialect {
   default int streamingFetchSize() {
     return 0;
   }
+
+  /** As {@link #selected(Table, Column)}, cut off somewhere past this size if SQL must do that. */
+  default String selected(Table table, Column column, int cellBytes) {
+    return selected(table, column);
+  }
+
+  /** Has the driver refuse values well past this size, if it can. */
+  default void limitCells(Connection connection, int cellBytes) throws SQLException {}
 
   /** How the statement of a page begins. Its cursor may hold any value that is stored. */
   default String selectPage() {

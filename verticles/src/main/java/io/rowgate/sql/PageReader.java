@@ -45,6 +45,10 @@ public final class PageReader {
   }
 
   public Page read(Session session) throws SQLException {
+    return session.sparingly(() -> readInTime(session));
+  }
+
+  private Page readInTime(Session session) throws SQLException {
     Reading reading = new Reading(session);
     try {
       return session.within(Limits.QUERY_MILLIS, reading::page);
@@ -76,7 +80,9 @@ public final class PageReader {
         session.dialect().streamingFetchSize(),
         result -> {
           while (result.next()) {
-            consumer.accept(session.readRow(result, plan.table(), cells));
+            Row row = session.readRow(result, plan.table(), cells);
+            session.allowance().renew();
+            consumer.accept(row);
           }
           return true;
         });

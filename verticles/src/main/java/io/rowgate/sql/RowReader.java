@@ -123,6 +123,15 @@ public final class RowReader {
 
   private List<Row> select(Key key, List<Object> values, Lock lock) throws SQLException {
     mark(key, cells);
+    long readBefore = bytesRead;
+    return session.sparingly(
+        () -> {
+          bytesRead = readBefore;
+          return query(key, values, lock);
+        });
+  }
+
+  private List<Row> query(Key key, List<Object> values, Lock lock) throws SQLException {
     Sql sql = session.sql(table).add("SELECT ").selected(cells).add(" FROM ").tableName();
     sql.add(" WHERE ").matchesAny(key, padded(values)).add(session.dialect().lockClause(lock));
     return session.query(

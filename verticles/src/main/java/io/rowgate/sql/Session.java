@@ -32,10 +32,13 @@ public final class Session {
   private final StatementCache statements;
   private final TimeLimit timeLimit;
   private final Row.Builder rows = new Row.Builder();
+  private final ReadAllowance allowance;
+  private int cellBytes = Limits.REPLY_BYTES;
   private boolean inTransaction;
   private boolean lost;
 
-  Session(Connection connection, Dialect dialect) {
+  Session(Connection connection, Dialect dialect, ReadAllowance allowance) {
+    this.allowance = allowance;
     this.connection = connection;
     this.dialect = dialect;
     timeLimit = new TimeLimit(dialect);
@@ -52,7 +55,7 @@ public final class Session {
   }
 
   public Sql sql(Table table) {
-    return new Sql(dialect, table);
+    return new Sql(dialect, table, cellBytes);
   }
 
   /** Runs a statement that has no parameters and no result. */
@@ -119,22 +122,46 @@ public final class Session {
     return timeLimit.run(millis, work);
   }
 
+  /**
+   * Runs a read that builds its statements afresh and can be repeated. It is first kept to values
+   * that are within the {@link ReadAllowance}; if it meets a larger one, it runs again in its turn.
+   */
+  <T> T sparingly(Work<T> read) throws SQLException {
+    if (allowance.cellBytes() < Limits.REPLY_BYTES) {
+      limitCells(allowance.cellBytes());
+      try {
+        return read.run();
+      } catch (SQLException | RowgateException e) {
+        if (!Limits.isReplyTooLarge(e instanceof SQLException sql ? dialect.explain(sql) : e)) {
+          throw e;
+        }
+      } finally {
+        limitCells(Limits.REPLY_BYTES);
+      }
+      allowance.takeTurn();
+    }
+    return read.run();
+  }
+
   /** The current row of a result that has the marked cells first. The other cells are null. */
   Row readRow(ResultSet result, Table table, BitSet cells) throws SQLException {
     rows.reset();
     int position = 0;
     for (Column column : table.columns()) {
+      int before = rows.bytes();
       if (cells.get(column.index())) {
         dialect.readCell(result, ++position, column, rows.cell());
       } else {
         rows.cell().nullValue();
       }
-      if (rows.bytes() > Limits.REPLY_BYTES) {
+      if (rows.bytes() > Limits.REPLY_BYTES || rows.bytes() - before > cellBytes) {
         rows.reset();
         throw Limits.replyTooLarge();
       }
     }
-    return rows.build();
+    Row row = rows.build();
+    allowance.count(row.bytes());
+    return row;
   }
 
   <T> T using(String sql, boolean generatesKeys, Use<PreparedStatement, T> use)
@@ -166,6 +193,10 @@ public final class Session {
     return lost;
   }
 
+  ReadAllowance allowance() {
+    return allowance;
+  }
+
   TimeLimit timeLimit() {
     return timeLimit;
   }
@@ -180,6 +211,11 @@ public final class Session {
     try (ResultSet result = statement.executeQuery()) {
       return reader.with(result);
     }
+  }
+
+  private void limitCells(int bytes) throws SQLException {
+    cellBytes = bytes;
+    dialect.limitCells(connection, bytes);
   }
 
   private void commit() throws SQLException {

@@ -1,5 +1,6 @@
 package io.rowgate.sql;
 
+import io.rowgate.codecs.Limits;
 import io.rowgate.plan.Plan.Assignment;
 import io.rowgate.plan.Plan.Filter;
 import io.rowgate.plan.Plan.Target;
@@ -22,10 +23,19 @@ import org.jspecify.annotations.Nullable;
 public final class Sql {
   private final Dialect dialect;
   private final Table table;
+  private final int cellBytes;
   private final StringBuilder text = new StringBuilder(160);
   private final List<@Nullable Object> values = new ArrayList<>();
 
   public Sql(Dialect dialect, Table table) {
+    this(dialect, table, Limits.REPLY_BYTES);
+  }
+
+  /**
+   * @param cellBytes the size past which a selected value need not be fetched whole
+   */
+  Sql(Dialect dialect, Table table, int cellBytes) {
+    this.cellBytes = cellBytes;
     this.dialect = dialect;
     this.table = table;
   }
@@ -77,7 +87,7 @@ public final class Sql {
   Sql selected(BitSet cells) {
     String separator = "";
     for (int cell = cells.nextSetBit(0); cell >= 0; cell = cells.nextSetBit(cell + 1)) {
-      add(separator).add(dialect.selected(table, table.columns().get(cell)));
+      add(separator).add(dialect.selected(table, table.columns().get(cell), cellBytes));
       separator = ",";
     }
     return this;

@@ -15,11 +15,13 @@ import io.rowgate.sql.RawText;
 import io.rowgate.sql.Session;
 import io.rowgate.sql.Sql;
 import java.nio.ByteBuffer;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteLimits;
 import org.sqlite.core.Codes;
 import org.sqlite.core.CoreStatement;
 import org.sqlite.core.DB;
@@ -95,6 +97,12 @@ final class SqliteDialect implements Dialect {
         : ((SQLiteConnection) session.connection()).getDatabase().total_changes();
   }
 
+  /** The limit is also on a whole row that is written, so it leaves some room. */
+  @Override
+  public void limitCells(Connection connection, int cellBytes) throws SQLException {
+    ((SQLiteConnection) connection).setLimit(SQLiteLimits.SQLITE_LIMIT_LENGTH, 2 * cellBytes);
+  }
+
   @Override
   public void readCell(ResultSet result, int position, Column column, JsonOut out)
       throws SQLException {
@@ -118,9 +126,8 @@ final class SqliteDialect implements Dialect {
       }
       default -> {
         byte[] bytes = db.column_blob(row, cell);
-        if (bytes.length > Limits.REPLY_BYTES) {
-          throw Limits.replyTooLarge();
-        }
+        boolean escaped = utf8 && storedClass != Codes.SQLITE_BLOB;
+        Limits.checkCell(bytes.length, escaped ? i -> bytes[i] : null);
         if (storedClass == Codes.SQLITE_BLOB) {
           out.blob(bytes);
         } else if (utf8) {
