@@ -1,0 +1,71 @@
+package io.rowgate.e2e.faults;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The broken promises of one seed, and counts that show how much was tried. For any thread. */
+final class Findings {
+  enum Kind {
+    /** Promise 1: the table differs from what the writers were told. */
+    LOST_WRITE,
+    /** Promises 2 and 3. */
+    STALE_READ,
+    /** A read gave a row that was not committed then. */
+    WRONG_READ,
+    /** Promise 4. */
+    MISSED_CHANGE,
+    REPEATED_CHANGE,
+    WRONG_EVENT,
+    WRONG_MIRROR,
+    /** Promise 5. */
+    LEAK,
+    /** A status that the fault does not explain, a dead node, or no recovery. */
+    WRONG_ANSWER
+  }
+
+  private static final int KEPT_OF_A_KIND = 3;
+
+  private final Map<Kind, Integer> found = new HashMap<>();
+  private final List<String> examples = new ArrayList<>();
+  private final Map<String, Long> counts = new TreeMap<>();
+  private final Map<Write, Boolean> resolved = new HashMap<>();
+
+  synchronized void add(Kind kind, String detail) {
+    if (found.merge(kind, 1, Integer::sum) <= KEPT_OF_A_KIND) {
+      examples.add(kind + ": " + detail);
+    }
+  }
+
+  /** Notes whether one row shows a write of unknown outcome; all its rows must agree. */
+  synchronized void resolved(Write write, boolean committed) {
+    Boolean earlier = resolved.put(write, committed);
+    if (earlier != null && earlier != committed) {
+      add(Kind.LOST_WRITE, "Only a part was committed of the " + write);
+    }
+  }
+
+  synchronized void count(String what, long more) {
+    counts.merge(what, more, Long::sum);
+  }
+
+  synchronized void addAll(Findings other) {
+    other.found.forEach((kind, count) -> found.merge(kind, count, Integer::sum));
+    examples.addAll(other.examples);
+    other.counts.forEach(this::count);
+  }
+
+  synchronized List<String> problems() {
+    return List.copyOf(examples);
+  }
+
+  synchronized boolean has(Kind kind) {
+    return found.containsKey(kind);
+  }
+
+  synchronized Map<String, Long> counts() {
+    return new TreeMap<>(counts);
+  }
+}

@@ -1,0 +1,109 @@
+package io.rowgate.e2e.faults;
+
+import io.rowgate.e2e.faults.Findings.Kind;
+import io.rowgate.e2e.kit.Engine;
+import io.rowgate.e2e.kit.Scratch;
+import io.rowgate.e2e.kit.Setup;
+import io.rowgate.e2e.kit.Unchecked;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+
+/** Shows that the suite can fail: each guard is cut out of a scratch copy of the jar. */
+enum Guard {
+  FILL_GUARD(
+      "cache/FillGuard.java",
+      "ticket > stamps.get(stripe(rowHash))",
+      "true",
+      Fault.LATE_REPLIES,
+      Kind.STALE_READ),
+  LOCKING_FILL(
+      "datasource/LookupRunner.java",
+      "values, Lock.FILL)",
+      "values, Lock.NONE)",
+      Fault.SLOW_COMMITS,
+      Kind.STALE_READ),
+  FRESHNESS_BOUND(
+      "cache/Freshness.java",
+      "nanos - provenNanos < boundNanos",
+      "true",
+      Fault.FREEZE_FEED,
+      Kind.STALE_READ),
+  PEER_INVALIDATION(
+      "cluster/Coherence.java",
+      "listener.drop(drop.rows());",
+      "",
+      Fault.LAGGING_FEED,
+      Kind.STALE_READ),
+  RESUME_ORDINAL(
+      "feed/EventIds.java",
+      "Long.parseLong(fields.group(5))",
+      "0",
+      Fault.ROTATE_LOG,
+      Kind.REPEATED_CHANGE);
+
+  private static final int MOST_SEEDS = 20;
+
+  private final String file;
+  private final String text;
+  private final String replacement;
+  private final Fault fault;
+  private final Kind symptom;
+
+  Guard(String file, String text, String replacement, Fault fault, Kind symptom) {
+    this.file = file;
+    this.text = text;
+    this.replacement = replacement;
+    this.fault = fault;
+    this.symptom = symptom;
+  }
+
+  /** Whether some seed shows the symptom that this guard is there to prevent. */
+  boolean removalIsCaught() {
+    List<Engine> servers = Engine.servers();
+    var shape = new Rig.Shape(servers.get(servers.size() - 1), this == PEER_INVALIDATION ? 2 : 1);
+    Findings findings = new Findings();
+    System.out.println("Without " + this + ":");
+    Path jar = Unchecked.get(this::jarWithout);
+    try (Campaign campaign = new Campaign(shape, jar, false, findings)) {
+      for (int seed = 1; seed <= MOST_SEEDS && !findings.has(symptom); seed++) {
+        campaign.run(new Scenario(seed, shape, List.of(fault)));
+      }
+    }
+    System.out.println(this + (findings.has(symptom) ? " is caught\n" : " IS NOT CAUGHT\n"));
+    return findings.has(symptom);
+  }
+
+  /** Its source file without it. */
+  String patchedSource() {
+    Path path = Scratch.project().resolve("verticles/src/main/java/io/rowgate").resolve(file);
+    String source = Unchecked.get(() -> Files.readString(path));
+    if (!source.contains(text) || source.indexOf(text) != source.lastIndexOf(text)) {
+      throw new IllegalStateException(file + " no longer has exactly one '" + text + "'");
+    }
+    return source.replace(text, replacement);
+  }
+
+  private Path jarWithout() throws IOException {
+    Path folder = Scratch.folder("guard");
+    Path source = folder.resolve(Path.of(file).getFileName());
+    Path jar = Files.copy(Setup.jar(), folder.resolve("rowgate.jar"));
+    Files.writeString(source, patchedSource());
+    String[] arguments = {"-proc:none", "-d", folder.toString(), source.toString()};
+    if (ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments) != 0) {
+      throw new IllegalStateException(file + " does not compile without " + this);
+    }
+    try (FileSystem inside = FileSystems.newFileSystem(jar);
+        Stream<Path> compiled = Files.walk(folder.resolve("io"))) {
+      for (Path each : compiled.filter(Files::isRegularFile).toList()) {
+        Files.write(inside.getPath(folder.relativize(each).toString()), Files.readAllBytes(each));
+      }
+    }
+    return jar;
+  }
+}

@@ -1,0 +1,192 @@
+package io.rowgate.e2e.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowgate.e2e.kit.Crowd;
+import io.rowgate.e2e.kit.Engine;
+import io.rowgate.e2e.kit.Events;
+import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.Reply;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Promise 5, with rows whose sum is many times the heap. */
+@ParameterizedClass
+@MethodSource("engines")
+final class LargeRowsIT {
+  private static final int MIB = 1024 * 1024;
+  private static final List<String> TABLES = List.of("a", "b", "c", "d");
+
+  private static final String MIB_STREAM = "tables=mib&snapshot=true";
+
+  private static Site site;
+  private static Gateway node;
+
+  @Parameter Engine engine;
+
+  static List<Engine> engines() {
+    return Engine.all().stream().limit(2).toList();
+  }
+
+  @BeforeParameterizedClassInvocation
+  static void start(Engine engine) {
+    var schema = new StringBuilder();
+    for (String table : List.of("a", "b", "c", "d", "mib", "unread", "huge", "controls")) {
+      schema.append("CREATE TABLE " + table + "(id INT PRIMARY KEY, n INT, body LONGTEXT);");
+    }
+    site = Site.start(engine, schema.toString());
+    node = site.node();
+  }
+
+  @AfterParameterizedClassInvocation
+  static void stop() {
+    site.close();
+  }
+
+  @AfterEach
+  void isUnharmed() {
+    site.assertUnharmed();
+  }
+
+  @Test
+  void rowsOfOneMibPassThroughWritesReadsAndStreams() {
+    int rows = 40;
+    String body = "x".repeat(MIB - 100);
+    try (Events events = node.events(MIB_STREAM)) {
+      events.until("ready");
+      Crowd.run(
+          rows,
+          id -> {
+            String insert = "{table:'mib',values:{id:%d,body:'%s'}}".formatted(id, body);
+            patiently(() -> node.api("insert", insert)).expect(201);
+            Reply read = patiently(() -> node.api("select", select("mib", id)));
+            assertThat(read.expect(200).json().at("/rows/0/2").asText()).hasSameSizeAs(body);
+          });
+      Map<Integer, Integer> lengths = new HashMap<>();
+      follow(events, lengths, rows);
+      assertThat(lengths.values()).containsOnly(body.length());
+    }
+  }
+
+  @Test
+  void rowsJustUnderTheReplyLimitAreServedToACrowdInTurn() {
+    TABLES.forEach(table -> insert(table, 1, 15 * MIB));
+    Crowd.run(
+        8,
+        client -> {
+          String table = TABLES.get(client % TABLES.size());
+          boolean query = client >= 5;
+          await()
+              .atMost(Duration.ofMinutes(1))
+              .until(
+                  () -> {
+                    try (RawClient raw = new RawClient(node)) {
+                      return query
+                          ? raw.post("query", "{table:'" + table + "'}").status()
+                          : raw.post("select", select(table, 1)).status();
+                    }
+                  },
+                  status -> status == 200);
+        });
+  }
+
+  @Test
+  void rowsFarOverTheReplyLimitAreRefusedAndTheirOtherColumnsServed() {
+    try (Events events = node.events("tables=huge").ready()) {
+      insert("huge", 1, 60 * MIB);
+      events.expect("reset", "{}");
+      String where = "table:'huge',where:{column:'id',value:1}";
+      Crowd.run(
+          8,
+          client ->
+              patiently(() -> node.api(client % 2 == 0 ? "select" : "query", "{" + where + "}"))
+                  .expect("400 reply_too_large"));
+      patiently(() -> node.api("select", "{" + where + ",columns:['n']}")).expect("[[0]]");
+
+      insert("huge", 2, 20 * MIB);
+      events.expect("reset", "{}");
+      String update = "{table:'huge',where:{column:'id',value:2},set:{n:5}}";
+      patiently(() -> node.api("update", update)).expect("200 {affected_rows:1}");
+      events.expect("reset", "{}");
+    }
+  }
+
+  @Test
+  void textThatItsEscapesMakeTooLargeIsRefused() {
+    insert("controls", 1, 15 * MIB, "char(1)");
+    patiently(() -> node.api("select", select("controls", 1))).expect("400 reply_too_large");
+  }
+
+  @Test
+  void clientsThatNeverReadCostBoundedMemoryAndDelayNobody() {
+    insert("unread", 1, MIB);
+    insert("unread", 2, 10);
+    List<RawClient> deaf = IntStream.range(0, 100).mapToObj(i -> new RawClient(node)).toList();
+    try {
+      for (int round = 0; round < 6; round++) {
+        deaf.forEach(client -> client.post("select", select("unread", 1)));
+      }
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> deaf.stream().allMatch(RawClient::hasReply));
+      patiently(() -> node.api("select", select("unread", 2))).expect("[[2,0,'0000000000']]");
+    } finally {
+      deaf.forEach(RawClient::close);
+    }
+    patiently(() -> node.api("select", select("unread", 1))).expect(200);
+  }
+
+  /** Mirrors the rows' lengths. A subscriber that falls behind in mid-event has to reconnect. */
+  private static void follow(Events events, Map<Integer, Integer> lengths, int rows) {
+    for (Events.Event event; lengths.size() < rows && (event = events.poll()) != null; ) {
+      JsonNode json = event.json();
+      if (json.has("tables")) {
+        lengths.clear();
+      } else if (json.has("key")) {
+        lengths.put(json.at("/key/id").asInt(), json.at("/new_value/body").asText().length());
+      }
+    }
+    if (lengths.size() < rows) {
+      try (Events resumed = node.events(MIB_STREAM + "&last_event_id=" + events.lastId())) {
+        follow(resumed, lengths, rows);
+      }
+    }
+  }
+
+  private void insert(String table, int id, int bytes) {
+    insert(table, id, bytes, "'0'");
+  }
+
+  private void insert(String table, int id, int bytes, String character) {
+    String text = engine == Engine.SQLITE ? "printf('%%.%dc',%s)" : "REPEAT(%2$s,%1$d)";
+    site.database()
+        .sql(
+            "INSERT INTO %s VALUES(%d,0,%s)"
+                .formatted(table, id, text.formatted(bytes, character)));
+  }
+
+  private static String select(String table, int id) {
+    return "{table:'%s',where:{column:'id',value:%d}}".formatted(table, id);
+  }
+
+  /** Tries again after each 503, as a client should. */
+  private static Reply patiently(Supplier<Reply> request) {
+    return await()
+        .pollDelay(Duration.ZERO)
+        .atMost(Duration.ofMinutes(1))
+        .until(request::get, reply -> reply.status() != 503);
+  }
+}

@@ -1,0 +1,69 @@
+package io.rowgate.e2e.faults;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.Json;
+import io.rowgate.e2e.kit.Unchecked;
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.InputStream;
+import java.net.Socket;
+
+/** A connection that needs no thread, and reads only when it is told to. */
+final class RawClient implements AutoCloseable {
+  private final Socket socket;
+  private final InputStream in;
+
+  RawClient(Gateway node) {
+    socket = node.http().socket();
+    in = new BufferedInputStream(Unchecked.get(socket::getInputStream), 512);
+  }
+
+  RawClient get(String path) {
+    return send("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n");
+  }
+
+  /** Sends a row request, as {@link Json#of} reads it, in ASCII. */
+  RawClient post(String operation, String body) {
+    String json = Json.of(body).toString();
+    return send(
+        "POST /api/v1/%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s"
+            .formatted(operation, json.length(), json));
+  }
+
+  boolean hasReply() {
+    return Unchecked.get(in::available) > 0;
+  }
+
+  /** Reads up to and with this ASCII text. */
+  String until(String end) {
+    StringBuilder read = new StringBuilder();
+    while (read.indexOf(end, read.length() - end.length()) < 0) {
+      int next = Unchecked.get(in::read);
+      if (next < 0) {
+        throw new IllegalStateException(new EOFException("No '" + end + "' in " + read));
+      }
+      read.append((char) next);
+    }
+    return read.toString();
+  }
+
+  /** Reads a whole reply. */
+  int status() {
+    String head = until("\r\n\r\n");
+    long length = Long.parseLong(head.replaceFirst("(?is).*content-length: (\\d+).*", "$1"));
+    Unchecked.run(() -> in.skipNBytes(length));
+    return Integer.parseInt(head.split(" ", 3)[1]);
+  }
+
+  @Override
+  public void close() {
+    Unchecked.run(socket::close);
+  }
+
+  private RawClient send(String request) {
+    Unchecked.run(() -> socket.getOutputStream().write(request.getBytes(UTF_8)));
+    return this;
+  }
+}

@@ -1,0 +1,43 @@
+package io.rowgate.e2e.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowgate.e2e.kit.Database;
+import io.rowgate.e2e.kit.Engine;
+import io.rowgate.e2e.kit.Gateway;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** A node with default limits, the cache on and a 256 MB heap, which must never run out. */
+record Site(Database database, Gateway node) implements AutoCloseable {
+  static Site start(Engine engine, String schema) {
+    Database database = engine.newDatabase().sql(schema);
+    return new Site(
+        database, Gateway.on(database).cached().jvm("-XX:+ExitOnOutOfMemoryError").start());
+  }
+
+  /** The processor time that the node spends meanwhile. Other processes do not stretch it. */
+  Duration cpuFor(Runnable work) {
+    Supplier<Duration> spent =
+        () ->
+            ProcessHandle.of(node.process().pid())
+                .flatMap(process -> process.info().totalCpuDuration())
+                .orElseThrow();
+    Duration before = spent.get();
+    work.run();
+    return spent.get().minus(before);
+  }
+
+  void assertUnharmed() {
+    assertThat(node.log()).doesNotContain("OutOfMemoryError", "OutOfDirectMemoryError");
+    assertThat(node.process().isAlive()).as(node::log).isTrue();
+  }
+
+  @Override
+  public void close() {
+    try (node;
+        database) {
+      assertUnharmed();
+    }
+  }
+}

@@ -1,0 +1,209 @@
+package io.rowgate.e2e.faults;
+
+import io.rowgate.e2e.faults.Findings.Kind;
+import io.rowgate.e2e.faults.Follower.Interest;
+import io.rowgate.e2e.faults.Write.Outcome;
+import io.rowgate.e2e.kit.Engine;
+import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.Json;
+import io.rowgate.e2e.kit.Unchecked;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BooleanSupplier;
+
+/** One seed on a running rig: tables of its own, the workload, the faults, recovery, the checks. */
+final class Trial {
+  /** For whatever must happen in the end. Under the kit's patience with a silent stream. */
+  private static final long PATIENCE_MICROS = 25_000_000;
+
+  private static final int CALM_MS = 500;
+
+  private final Scenario scenario;
+  private final Rig rig;
+  private final Tables tables;
+  private final Ledger ledger;
+  private final Findings findings;
+  private final Readers readers;
+  private final List<Follower> followers = new ArrayList<>();
+  private final Map<History, List<Version>> versions = new HashMap<>();
+
+  private Trial(Scenario scenario, Rig rig) {
+    this.scenario = scenario;
+    this.rig = rig;
+    tables = Tables.of(scenario.seed());
+    ledger = new Ledger(tables);
+    findings = ledger.findings();
+    readers = new Readers(rig, ledger);
+  }
+
+  static Findings run(Scenario scenario, Rig rig) {
+    Trial trial = new Trial(scenario, rig);
+    try {
+      trial.run();
+    } catch (RuntimeException | AssertionError e) {
+      trial.findings.add(Kind.WRONG_ANSWER, "The seed could not go on: " + e);
+    }
+    return trial.findings;
+  }
+
+  private void run() {
+    createTables();
+    try (Saboteur saboteur = new Saboteur(rig, tables, scenario.random("faults"))) {
+      subscribe();
+      try (Workload unused = new Workload(scenario, rig, ledger, readers)) {
+        Clock.sleep(CALM_MS);
+        for (Fault fault : scenario.faults()) {
+          long hits = cacheHits();
+          fault.inflict(saboteur);
+          findings.count("faults: " + fault, 1);
+          Clock.sleep(CALM_MS);
+          findings.count("cache hits", Math.max(0, cacheHits() - hits));
+        }
+      }
+      recover();
+      settle();
+      checkReads();
+      checkStreams();
+    } finally {
+      followers.forEach(Follower::close);
+    }
+    rig.database().sql(tables.drop());
+  }
+
+  private void createTables() {
+    rig.database().sql(tables.create(rig.shape().engine()));
+    String last = '"' + tables.ballast() + '"';
+    for (Gateway node : rig.nodes()) {
+      require("to show new tables", () -> node.http().get("/api/v1/schema").body().contains(last));
+    }
+  }
+
+  private void subscribe() {
+    Random random = scenario.random("filters");
+    Row team = Row.ABSENT.with("team", (long) random.nextInt(Steps.TEAMS));
+    List<Table> accounts = List.of(tables.account());
+    follow(new Interest(tables.checked(), Row.ABSENT, true), 60);
+    follow(new Interest(tables.checked(), Row.ABSENT, false), 10);
+    follow(new Interest(accounts, team, true), 15);
+    follow(new Interest(accounts, team, false), Integer.MAX_VALUE / 10);
+    require("to take subscribers", () -> followers.stream().noneMatch(f -> f.received().isEmpty()));
+  }
+
+  private void follow(Interest interest, int meanEvents) {
+    Random random = scenario.random("follower " + followers.size());
+    followers.add(new Follower(rig, interest, meanEvents, random, findings));
+  }
+
+  private void recover() {
+    rig.awaitWhole();
+    try (Writer writer = new Writer(rig, ledger, readers, scenario.random("recovery"), 0)) {
+      for (Gateway node : rig.nodes()) {
+        require(
+            "to take a write again",
+            () -> writer.increment(false, node.http()) == Outcome.ACKNOWLEDGED);
+      }
+    }
+    readers.awaitIdle();
+  }
+
+  /** Promise 1. It also decides each write of unknown outcome, by what the database holds. */
+  private void settle() {
+    Map<Table, Map<Long, Row>> stored = new HashMap<>();
+    tables.checked().forEach(table -> stored.put(table, Unchecked.get(() -> rowsOf(table))));
+    long settledAt = Clock.now();
+    for (History history : ledger.histories()) {
+      Row row = stored.get(history.table()).getOrDefault(history.family(), Row.ABSENT);
+      versions.put(history, history.settle(row, settledAt, findings));
+    }
+  }
+
+  /** A locking read, so that it waits for a write whose sender has given up. */
+  private Map<Long, Row> rowsOf(Table table) throws SQLException {
+    String lock = rig.shape().engine() == Engine.SQLITE ? "" : " FOR UPDATE";
+    Map<Long, Row> rows = new HashMap<>();
+    try (Connection connection = rig.database().connect();
+        var statement = connection.createStatement();
+        var results = statement.executeQuery("SELECT * FROM " + table.name() + lock)) {
+      while (results.next()) {
+        var object = Json.object();
+        for (int i = 1; i <= results.getMetaData().getColumnCount(); i++) {
+          object.set(results.getMetaData().getColumnName(i), Json.tree(results.getObject(i)));
+        }
+        Row row = Row.of(object);
+        if (rows.put(row.number("family"), row) != null) {
+          findings.add(Kind.LOST_WRITE, table.name() + " has a second row beside " + row);
+        }
+      }
+    }
+    return rows;
+  }
+
+  /** Once everything is due, each row is read again, by its last keys and those before them. */
+  private void checkReads() {
+    Clock.sleep(Rig.MAX_STALENESS_MS);
+    Random random = scenario.random("sweep");
+    for (History history : ledger.histories()) {
+      List<Row> states =
+          versions.get(history).stream().map(Version::row).filter(Row::exists).toList();
+      List<Row> last = states.subList(Math.max(0, states.size() - 3), states.size());
+      require("to answer reads again", () -> readers.sweep(history, last, random));
+    }
+    ledger.reads().forEach(read -> read.check(versions.get(read.history()), findings));
+    findings.count("reads checked", ledger.reads().size());
+  }
+
+  /** What is missing may still be on its way, so that alone is waited for. */
+  private void checkStreams() {
+    for (Follower follower : followers) {
+      eventually(
+          () -> {
+            Findings sofar = judge(follower);
+            return !(sofar.has(Kind.MISSED_CHANGE) || sofar.has(Kind.WRONG_MIRROR))
+                || !findings.problems().isEmpty();
+          });
+      findings.addAll(judge(follower));
+    }
+  }
+
+  private Findings judge(Follower follower) {
+    Findings verdict = new Findings();
+    var stream = follower.received();
+    for (Table table : follower.interest().tables()) {
+      Map<Long, List<Version>> histories = new HashMap<>();
+      versions.forEach(
+          (history, its) -> {
+            if (history.table().equals(table)) {
+              histories.put(history.family(), its);
+            }
+          });
+      StreamCheck.run(follower.interest(), table, histories, stream, verdict);
+    }
+    return verdict;
+  }
+
+  private long cacheHits() {
+    return (long) rig.nodes().stream().mapToDouble(node -> node.metric("cache_hits_total")).sum();
+  }
+
+  private static void require(String what, BooleanSupplier condition) {
+    if (!eventually(condition)) {
+      throw new AssertionError("Rowgate failed " + what);
+    }
+  }
+
+  static boolean eventually(BooleanSupplier condition) {
+    long deadline = Clock.now() + PATIENCE_MICROS;
+    for (long pause = 20; !condition.getAsBoolean(); pause = Math.min(500, pause * 2)) {
+      if (Clock.now() > deadline) {
+        return false;
+      }
+      Clock.sleep(pause);
+    }
+    return true;
+  }
+}
