@@ -1,4 +1,6 @@
 package io.rowgate.cache;
+import java.util.Objects;
+import io.rowgate.schema.Key;
 
 import io.rowgate.schema.Table;
 import java.util.List;
@@ -10,8 +12,15 @@ import java.util.Set;
  * @param tables those in which it is not known which rows changed
  */
 public record Invalidation(List<RowName> rows, Set<String> tables) {
-  /** A row by the stored value of its table's {@linkplain Table#identity identity}. */
-  public record RowName(Table table, Object identity) {}
+  /**
+   * One name of a row. The stored value of its table's {@linkplain Table#identity identity} stands
+   * for all the others too.
+   */
+  public record RowName(Table table, Key key, Object value) {
+    public RowName(Table table, Object identity) {
+      this(table, Objects.requireNonNull(table.identity()), identity);
+    }
+  }
 
   public boolean isEmpty() {
     return rows.isEmpty() && tables.isEmpty();

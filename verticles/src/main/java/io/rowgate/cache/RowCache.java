@@ -26,8 +26,7 @@ import org.jspecify.annotations.Nullable;
  * and peers evict from it.
  *
  * <p>A row is held once, under the identity that it stores. Any other key or spelling is an alias
- * for one version of that entry, so evicting the identity ends them all. Absence is never cached,
- * so an insert evicts nothing. An eviction stamps the {@link FillGuard} before it removes, and a
+ * for one version of that entry, so evicting the identity ends them all. Absence is never cached. An eviction stamps the {@link FillGuard} before it removes, and a
  * fill checks the guard while it holds the entry's lock: whichever comes second sees the other.
  */
 public final class RowCache {
@@ -227,7 +226,8 @@ public final class RowCache {
         entries.asMap().compute(identity, (name, present) -> choose(shelf, name, present, offered));
     Name asked = new Name(key, value);
     if (kept instanceof Held held && held.row.equals(row) && !asked.equals(identity)) {
-      entries.put(asked, counted(asked, new Alias(identity, held.ticket)));
+      Alias alias = new Alias(identity, held.ticket);
+      entries.asMap().compute(asked, (name, present) -> guard.allows(ticket, name.hashCode()) ? counted(name, alias) : present);
     }
   }
 
@@ -238,12 +238,15 @@ public final class RowCache {
 
   /** Drops the row whose identity holds this value, under all its names. */
   public void evict(Table table, Object identity) {
+    evict(table, table.identity(), identity);
+  }
+
+  private void evict(Table table, @Nullable Key key, Object value) {
     Shelf shelf = shelves.get(table.name());
-    Key key = table.identity();
     if (shelf != null && (shelf.table != table || key == null)) {
       flush(shelf, "schema");
     } else if (shelf != null && key != null) {
-      Name name = new Name(key, identity);
+      Name name = new Name(key, value);
       guard.evicted(name.hashCode());
       entries.invalidate(name);
       invalidations.increment();
@@ -252,7 +255,7 @@ public final class RowCache {
 
   public void evict(Invalidation invalidation) {
     for (Invalidation.RowName row : invalidation.rows()) {
-      evict(row.table(), row.identity());
+      evict(row.table(), row.key(), row.value());
     }
     flush(invalidation.tables(), "side_effect");
   }

@@ -28,7 +28,7 @@ record StaleRows(String datasource, Invalidation invalidation) {
     Set<String> tables = new HashSet<>(invalidation.tables());
     for (Invalidation.RowName row : invalidation.rows()) {
       Buffer name = Buffer.buffer();
-      write(name, List.of(row.table().name(), keyShape(row.table()), row.identity()));
+      write(name, List.of(row.table().name(), keyShape(row.table(), row.key()), row.value()));
       if (out.length() + name.length() <= MAX_BYTES) {
         out.appendBuffer(name);
       } else {
@@ -52,8 +52,9 @@ record StaleRows(String datasource, Invalidation invalidation) {
       Object item = read(in);
       if (item instanceof List<?> row) {
         Table table = schema.table((String) row.get(0));
-        if (table != null && row.get(1).equals(keyShape(table))) {
-          rows.add(new Invalidation.RowName(table, row.get(2)));
+        Key key = table == null ? null : keyOfShape(table, row.get(1));
+        if (table != null && key != null) {
+          rows.add(new Invalidation.RowName(table, key, row.get(2)));
         } else {
           tables.add((String) row.get(0));
         }
@@ -64,12 +65,17 @@ record StaleRows(String datasource, Invalidation invalidation) {
     return new StaleRows(datasource, new Invalidation(rows, tables));
   }
 
-  /** Equal on two nodes only if they give a row the same identity. */
-  private static List<String> keyShape(Table table) {
-    Key key = table.identity();
-    return key == null
-        ? List.of()
-        : key.columns().stream().map(column -> column.type() + " " + column.name()).toList();
+  private static @Nullable Key keyOfShape(Table table, Object shape) {
+    return table.keys().stream()
+        .filter(key -> keyShape(table, key).equals(shape))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Equal on two nodes only if they agree on the key, and on whether it is the identity. */
+  private static List<String> keyShape(Table table, Key key) {
+    String role = key.equals(table.identity()) ? "" : "other ";
+    return key.columns().stream().map(part -> role + part.type() + " " + part.name()).toList();
   }
 
   private static void write(Buffer out, Object value) {

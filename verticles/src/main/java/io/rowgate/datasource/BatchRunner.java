@@ -1,4 +1,5 @@
 package io.rowgate.datasource;
+import java.util.function.Consumer;
 
 import io.rowgate.cache.Invalidation;
 import io.rowgate.cache.RowCache;
@@ -157,8 +158,25 @@ final class BatchRunner {
         tables.forEach(table -> cache.suspend(table, LATE_WRITE));
         rows.forEach(row -> cache.suspend(row.table().name(), LATE_WRITE));
       }
+      if (!cache.freshness().isAssumed()) {
+        addWrittenKeys(open, rows);
+      }
       cache.evict(new Invalidation(rows, tables));
       datasource.report(effects.changes());
+    }
+  }
+
+  private void addWrittenKeys(List<PendingWrite> writes, List<Invalidation.RowName> rows) {
+    Consumer<Invalidation.RowName> add =
+        name -> {
+          if (name.table().identity() != null && datasource.isCachedAnywhere(name.table())) {
+            rows.add(name);
+          }
+        };
+    for (PendingWrite write : writes) {
+      if (write.reply() != null || Transactions.isUnknown(write.failure())) {
+        WrittenKeys.forEach(write.plan(), write.reply(), add);
+      }
     }
   }
 
