@@ -1,9 +1,9 @@
 package io.rowgate.cache;
-import java.util.Objects;
-import io.rowgate.schema.Key;
 
+import io.rowgate.schema.Key;
 import io.rowgate.schema.Table;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /**

@@ -26,8 +26,9 @@ import org.jspecify.annotations.Nullable;
  * and peers evict from it.
  *
  * <p>A row is held once, under the identity that it stores. Any other key or spelling is an alias
- * for one version of that entry, so evicting the identity ends them all. Absence is never cached. An eviction stamps the {@link FillGuard} before it removes, and a
- * fill checks the guard while it holds the entry's lock: whichever comes second sees the other.
+ * for one version of that entry, so evicting the identity ends them all. Absence is never cached.
+ * An eviction stamps the {@link FillGuard} before it removes, and a fill checks the guard while it
+ * holds the entry's lock: whichever comes second sees the other.
  */
 public final class RowCache {
   /** What the JVM spends on an entry besides its cells. */
@@ -227,7 +228,12 @@ public final class RowCache {
     Name asked = new Name(key, value);
     if (kept instanceof Held held && held.row.equals(row) && !asked.equals(identity)) {
       Alias alias = new Alias(identity, held.ticket);
-      entries.asMap().compute(asked, (name, present) -> guard.allows(ticket, name.hashCode()) ? counted(name, alias) : present);
+      entries
+          .asMap()
+          .compute(
+              asked,
+              (name, present) ->
+                  guard.allows(ticket, name.hashCode()) ? counted(name, alias) : present);
     }
   }
 

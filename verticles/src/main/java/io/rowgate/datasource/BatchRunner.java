@@ -1,5 +1,4 @@
 package io.rowgate.datasource;
-import java.util.function.Consumer;
 
 import io.rowgate.cache.Invalidation;
 import io.rowgate.cache.RowCache;
@@ -23,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Runs a batch on a worker thread, and sees to it that each of its jobs is answered once. */
 final class BatchRunner {

@@ -39,7 +39,8 @@ final class WrittenKeys {
     }
     Plan.Target target = write.target();
     // An exact identity is evicted as the row that the write touches.
-    if (target != null && !(target.key().isExact() && target.key().equals(write.table().identity()))) {
+    if (target != null
+        && !(target.key().isExact() && target.key().equals(write.table().identity()))) {
       action.accept(new RowName(write.table(), target.key(), target.value()));
     }
   }
