@@ -7,6 +7,8 @@ import io.rowgate.codecs.RowgateException;
 import io.rowgate.datasource.WorkQueue.Batch;
 import io.rowgate.metrics.PoolUsage;
 import io.rowgate.plan.Plan;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Key;
 import io.rowgate.schema.Schema;
 import io.rowgate.sql.Committer.Patience;
 import io.rowgate.sql.ConnectionPool;
@@ -22,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import java.util.function.Consumer;
 
 /** Runs a batch on a worker thread, and sees to it that each of its jobs is answered once. */
@@ -54,12 +57,29 @@ final class BatchRunner {
 
   /** The lane of a write that may have to wait for a lock: its row's, or one of its own. */
   static Lane waitingLane(Plan plan) {
-    return new Lane(
-        Lane.Kind.WAITING_WRITE,
-        plan.table(),
-        plan instanceof Plan.Write write && write.target() != null
-            ? write.target().value()
-            : new Object());
+    Object row = plan instanceof Plan.Write write ? rowOf(write) : null;
+    return new Lane(Lane.Kind.WAITING_WRITE, plan.table(), row != null ? row : new Object());
+  }
+
+  /** An insert that gives a whole key names a row too, so that one lock holds one connection. */
+  private static @Nullable Object rowOf(Plan.Write write) {
+    Plan.Target target = write.target();
+    if (target != null) {
+      return target.value();
+    }
+    for (Key key : write.table().keys()) {
+      List<Object> parts = new ArrayList<>();
+      for (Column column : key.columns()) {
+        Plan.Assignment given = write.assignmentTo(column);
+        if (given != null && given.value() != null) {
+          parts.add(given.value());
+        }
+      }
+      if (parts.size() == key.columns().size()) {
+        return key.valueOf(parts);
+      }
+    }
+    return null;
   }
 
   @SuppressWarnings("unchecked") // A lane holds jobs of its own kind.
