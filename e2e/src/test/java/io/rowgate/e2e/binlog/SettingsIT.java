@@ -31,6 +31,35 @@ class SettingsIT {
 
   @ParameterizedTest
   @MethodSource(Engine.SERVERS)
+  void anUpdateInAnotherDatabaseThatCascadesThroughAHiddenTableIsNotMissed(Engine engine) {
+    try (Database far = engine.newDatabase().sql("CREATE TABLE root(id INT PRIMARY KEY)");
+        Database db = engine.newDatabase()) {
+      db.sql(
+          """
+          CREATE TABLE stem(id INT PRIMARY KEY, FOREIGN KEY(id) REFERENCES %1$s.root(id) ON UPDATE CASCADE);
+          CREATE TABLE t(id INT PRIMARY KEY, up INT, FOREIGN KEY(up) REFERENCES stem(id) ON UPDATE CASCADE);
+          INSERT INTO %1$s.root VALUES(1); INSERT INTO stem VALUES(1); INSERT INTO t VALUES(1,1)"""
+              .formatted(far.name()));
+      String user = account(db, "narrow");
+      db.sql(
+          "GRANT SELECT ON t TO " + user,
+          "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + user);
+      try (Gateway gateway = as(Gateway.on(db), "mysql", user).cached().start();
+          Events events = gateway.events("").ready()) {
+        gateway.api("select", SELECT).expect("[[1,1]]");
+
+        far.sql("UPDATE root SET id=2");
+
+        assertThat(Scene.summaries(List.of(events.next())))
+            .singleElement()
+            .isIn("reset t", "t [1,1]>[1,2]");
+        gateway.api("select", SELECT).expect("[[1,2]]");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource(Engine.SERVERS)
   void theLoggedGrantTurnsTheFeedOnAndItShowsOnlyWhatTheUserMaySelect(Engine engine) {
     try (Database db = engine.newDatabase().sql(TABLE, CHAIN)) {
       String user = account(db, "reader");

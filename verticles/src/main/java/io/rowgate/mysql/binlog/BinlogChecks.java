@@ -90,7 +90,7 @@ public final class BinlogChecks {
     for (String parent : schema.sideEffects().parentsOutside(schema.tableNames())) {
       checks.add(
           Effect.RESETS,
-          "any delete may cascade through "
+          "any delete or update may cascade through "
               + Text.quote(parent)
               + ", whose foreign keys the user cannot see",
           "GRANT SELECT ON "

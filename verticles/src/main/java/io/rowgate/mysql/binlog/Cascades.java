@@ -23,19 +23,21 @@ final class Cascades {
   /**
    * @param decoder null if the table's rows cannot be read
    */
-  Cascades(
-      String table, boolean ownDatabase, Shapes.Reading reading, @Nullable RowDecoder decoder) {
+  Cascades(String table, Shapes.Reading reading, @Nullable RowDecoder decoder) {
     SideEffects effects = reading.cascades();
     ofDelete = new HashSet<>(effects.ofDelete(table));
+    Set<String> throughUnseen = new HashSet<>();
     for (String parent : reading.unseenParents()) {
-      // It may be the child of any table of its database that is not its own descendant.
-      Set<String> followers = effects.ofDelete(parent);
-      if (ownDatabase && !followers.contains(table)) {
+      // It may be the child, by any column, of any table on the server but its own descendants.
+      Set<String> followers = effects.ofAnyWrite(parent);
+      if (!followers.contains(table)) {
         ofDelete.addAll(followers);
+        throughUnseen.addAll(effects.ofAnyUpdate(parent));
       }
     }
-    ofAnyUpdate = effects.ofAnyUpdate(table);
-    comparable = decoder != null && !decoder.hidesColumns();
+    ofAnyUpdate = new HashSet<>(effects.ofAnyUpdate(table));
+    ofAnyUpdate.addAll(throughUnseen);
+    comparable = throughUnseen.isEmpty() && decoder != null && !decoder.hidesColumns();
     if (decoder != null && !ofAnyUpdate.isEmpty()) {
       for (Column column : decoder.table().columns()) {
         Set<String> followers = effects.ofUpdate(table, List.of(column.name()));

@@ -93,14 +93,14 @@ final class MappedTables {
     // If it was shown once and is gone now, the DDL that lies ahead brings its reset.
     if (table == null
         || (!config.exposes(name) && reading.cascades().ofAnyUpdate(name).isEmpty())) {
-      Cascades cascades = new Cascades(name, binlog.names().isOwnDatabase(database), reading, null);
+      Cascades cascades = new Cascades(name, reading, null);
       return new Mapped(name, null, null, cascades, true, null);
     }
     try {
       return decodable(name, new TableMap(event, binlog.server().isMariadb()), transaction);
     } catch (UndecodableException e) {
       reading = shapes.reading();
-      Cascades cascades = new Cascades(name, true, reading, null);
+      Cascades cascades = new Cascades(name, reading, null);
       boolean passing = transaction.start().isBefore(reading.after());
       return new Mapped(
           name, null, e, cascades, table.isTransactional(), passing ? reading.after() : null);
@@ -119,7 +119,7 @@ final class MappedTables {
       throw new UndecodableException(ResetReason.SCHEMA_CHANGE, "it has been altered since");
     }
     RowDecoder decoder = new RowDecoder(map, table, binlog.charsets());
-    Cascades cascades = new Cascades(name, true, reading, decoder);
+    Cascades cascades = new Cascades(name, reading, decoder);
     return new Mapped(name, decoder, null, cascades, table.isTransactional(), null);
   }
 
