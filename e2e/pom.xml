@@ -83,7 +83,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- The tests mostly wait, and leave the cores to the processes under test. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8 -Dfork=${surefire.forkNumber}</argLine>
+          <forkCount>2</forkCount>
         </configuration>
         <executions>
           <execution>

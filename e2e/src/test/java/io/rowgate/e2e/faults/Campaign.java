@@ -52,7 +52,11 @@ final class Campaign implements AutoCloseable {
     }
     for (Gateway node : rig.nodes()) {
       Level[] last = new Level[1];
-      if (!Trial.eventually(() -> (last[0] = Level.of(node)).isBackTo(start))) {
+      if (!Trial.eventually(
+          () -> {
+            last[0] = Level.of(node);
+            return last[0].isBackTo(start);
+          })) {
         findings.add(Kind.LEAK, "A node went from " + start + " to " + last[0]);
       }
       System.out.println("Node at port " + node.port() + ": " + last[0]);

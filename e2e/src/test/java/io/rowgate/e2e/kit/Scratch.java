@@ -1,6 +1,7 @@
 package io.rowgate.e2e.kit;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -48,7 +49,9 @@ public final class Scratch {
    */
   public static int freePort() {
     while (true) {
-      int port = ThreadLocalRandom.current().nextInt(12_000, 22_000);
+      // Test JVMs that run side by side draw from different ranges.
+      int first = 12_000 + 5000 * (Integer.getInteger("fork", 0) % 2);
+      int port = ThreadLocalRandom.current().nextInt(first, first + 5000);
       if (GIVEN_PORTS.add(port) && isFree(port) && isFree(port + GROUP_PORT_OFFSET)) {
         return port;
       }
@@ -64,8 +67,10 @@ public final class Scratch {
     if (!Files.exists(tree)) {
       return;
     }
-    try (var paths = Unchecked.get(() -> Files.walk(tree))) {
+    try (var paths = Files.walk(tree)) {
       paths.sorted(Comparator.reverseOrder()).forEach(p -> Unchecked.run(() -> Files.delete(p)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

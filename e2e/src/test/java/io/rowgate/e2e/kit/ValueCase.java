@@ -45,7 +45,8 @@ public record ValueCase(String id, String column, String session, String literal
   public boolean matches(JsonNode actual) {
     JsonNode expected = Json.parse(json);
     return Json.same(expected, actual)
-        && (!id.startsWith("dec-") || expected.decimalValue().equals(actual.decimalValue()));
+        && (!id.startsWith("dec-")
+            || expected.decimalValue().scale() == actual.decimalValue().scale());
   }
 
   @Override

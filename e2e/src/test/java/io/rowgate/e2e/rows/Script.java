@@ -3,6 +3,8 @@ package io.rowgate.e2e.rows;
 import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Scratch;
 import io.rowgate.e2e.kit.Unchecked;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,8 +37,10 @@ record Script(String title, String engines, List<Line> lines) {
 
   static List<Script> loadAll() {
     Path folder = Scratch.project().resolve("e2e/src/test/resources/conformance");
-    try (var files = Unchecked.get(() -> Files.list(folder))) {
+    try (var files = Files.list(folder)) {
       return files.sorted().flatMap(file -> load(file).stream()).toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -53,8 +53,10 @@ final class OverloadIT {
       replies.stream().filter(reply -> reply.status() != 200).forEach(reply -> reply.expect("503"));
       long applied = 1 + count(writes, "");
       assertThat(stuck.value("SELECT n FROM t WHERE id=1")).isEqualTo("" + (10 + applied));
-      assertThat(gateway.metric("rejected_requests_total")).isEqualTo(count(writes, "queue_full"));
-      assertThat(gateway.metric("db_acquire_timeout_total")).isEqualTo(count(writes, "db_timeout"));
+      assertThat(gateway.metric("rejected_requests_total"))
+          .isEqualTo((double) count(writes, "queue_full"));
+      assertThat(gateway.metric("db_acquire_timeout_total"))
+          .isEqualTo((double) count(writes, "db_timeout"));
       gateway.api("select", in("main", select(2))).expect("[[2,20]]");
       eventually(() -> assertThat(gateway.metric("pool_in_use", "pool=request")).isZero());
       assertThat(gateway.metric("thread_pool_queue_pending")).isZero();
