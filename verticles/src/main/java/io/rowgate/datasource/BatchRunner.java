@@ -1,4 +1,6 @@
 package io.rowgate.datasource;
+import io.rowgate.sql.TimeLimit;
+import io.rowgate.codecs.ErrorCode;
 
 import io.rowgate.cache.Invalidation;
 import io.rowgate.cache.RowCache;
@@ -250,6 +252,10 @@ final class BatchRunner {
 
   private void failUnsettled(List<? extends Job<?>> jobs, Throwable cause) {
     Throwable failure = cause instanceof SQLException sql ? backend.dialect().explain(sql) : cause;
+    if (cause instanceof TimeLimit.Exceeded) {
+      // Work that was cut short is tried again, unless its connection was lost as well.
+      failure = ErrorCode.DB_UNAVAILABLE.because("The database stopped answering", cause);
+    }
     if (failure instanceof SchemaChanged) {
       datasource.tryReloadSchema();
     } else {

@@ -16,7 +16,8 @@ public final class Failures {
   private static final long WARNING_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   private final RequestMetrics metrics;
-  private final AtomicLong nextWarning = new AtomicLong(System.nanoTime());
+  private final AtomicLong nextRefusal = new AtomicLong(System.nanoTime());
+  private final AtomicLong nextError = new AtomicLong(System.nanoTime());
 
   public Failures(RequestMetrics metrics) {
     this.metrics = metrics;
@@ -31,7 +32,7 @@ public final class Failures {
     RowgateException failure = RowgateException.from(cause);
     ErrorCode code = failure.code();
     metrics.failed(code);
-    if (code == ErrorCode.OUTCOME_UNKNOWN || (code.status() >= 500 && mayWarn())) {
+    if (code == ErrorCode.OUTCOME_UNKNOWN || (code.status() >= 500 && mayWarn(code))) {
       // A database's message may quote a client's text, so only our own faults get a stack trace.
       boolean ours = code == ErrorCode.INTERNAL && !(failure.getCause() instanceof SQLException);
       LOG.atWarn()
@@ -43,7 +44,9 @@ public final class Failures {
     return failure;
   }
 
-  private boolean mayWarn() {
+  /** An outage's refusals must not use up the lines for the errors that only the log explains. */
+  private boolean mayWarn(ErrorCode code) {
+    AtomicLong nextWarning = code.isPassing() ? nextRefusal : nextError;
     long now = System.nanoTime();
     long next = nextWarning.get();
     return now - next >= 0 && nextWarning.compareAndSet(next, now + WARNING_GAP_NANOS);
