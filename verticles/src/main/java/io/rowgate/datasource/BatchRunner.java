@@ -1,9 +1,8 @@
 package io.rowgate.datasource;
-import io.rowgate.sql.TimeLimit;
-import io.rowgate.codecs.ErrorCode;
 
 import io.rowgate.cache.Invalidation;
 import io.rowgate.cache.RowCache;
+import io.rowgate.codecs.ErrorCode;
 import io.rowgate.codecs.Reply;
 import io.rowgate.codecs.RowgateException;
 import io.rowgate.datasource.WorkQueue.Batch;
@@ -18,6 +17,7 @@ import io.rowgate.sql.Effects;
 import io.rowgate.sql.PendingWrite;
 import io.rowgate.sql.SchemaChanged;
 import io.rowgate.sql.Session;
+import io.rowgate.sql.TimeLimit;
 import io.rowgate.sql.Transactions;
 import java.sql.SQLException;
 import java.time.Duration;
