@@ -34,9 +34,7 @@ import io.rowgate.rows.RowService;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
@@ -45,12 +43,11 @@ import org.jspecify.annotations.Nullable;
  * embed Rowgate, deploy one instance with the JSON configuration as its {@code config}.
  */
 public final class RowgateVerticle extends VerticleBase {
-  private record Opened(Datasources datasources, Feeds feeds) {}
 
   private final @Nullable RowgateConfig given;
   private final int httpInstances;
   private final PrometheusMeterRegistry registry;
-  private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
+  private @Nullable Datasources opened;
   private volatile int port;
 
   public RowgateVerticle() {
@@ -83,37 +80,27 @@ public final class RowgateVerticle extends VerticleBase {
                 Environment.ofProcess());
     Metrics metrics = new Metrics(registry, config.server().metricsPrefix());
     return vertx
-        .executeBlocking(() -> open(config, metrics), false)
+        .executeBlocking(() -> Datasources.open(vertx, config, metrics), false)
         .compose(
-            opened ->
-                Authenticator.open(vertx, config.auth(), opened.datasources.catalog())
-                    .compose(authenticator -> serve(config, opened, authenticator, metrics)))
+            datasources -> {
+              opened = datasources;
+              return Authenticator.open(vertx, config.auth(), datasources.catalog())
+                  .compose(authenticator -> serve(config, datasources, authenticator, metrics));
+            })
         .recover(failure -> stop().transform(closed -> Future.failedFuture(failure)));
   }
 
   /** Vert.x has stopped the children by now. */
   @Override
   public Future<?> stop() {
-    return vertx.executeBlocking(Executors.callable(this::close), false);
-  }
-
-  private Opened open(RowgateConfig config, Metrics metrics) {
-    Datasources datasources = Datasources.open(vertx, config, metrics);
-    closers.push(datasources::close);
-    Feeds feeds = Feeds.open(datasources, Backends::changeSource, context, metrics);
-    closers.push(feeds::close);
-    return new Opened(datasources, feeds);
-  }
-
-  private void close() {
-    for (Runnable closer; (closer = closers.poll()) != null; ) {
-      closer.run();
-    }
+    return opened == null
+        ? Future.succeededFuture()
+        : vertx.executeBlocking(Executors.callable(opened::close), false);
   }
 
   private Future<?> serve(
-      RowgateConfig config, Opened opened, Authenticator authenticator, Metrics metrics) {
-    Datasources datasources = opened.datasources;
+      RowgateConfig config, Datasources datasources, Authenticator authenticator, Metrics metrics) {
+    Feeds feeds = new Feeds(datasources, Backends::changeSource, context, metrics);
     RequestPool pool = new RequestPool(config, metrics);
     RequestMetrics requests = new RequestMetrics(metrics, config.server().latencyWindowSize());
     Failures failures = new Failures(requests);
@@ -132,19 +119,20 @@ public final class RowgateVerticle extends VerticleBase {
     BrowserGuard guard =
         new BrowserGuard(config.server(), config.auth().permitsExposure(), cluster.nodeHosts());
     Perimeter perimeter = new Perimeter(guard, authenticator, config.server().limits());
-    return datasources
-        .start(() -> pool.drained(vertx))
+    return feeds
+        .start(vertx, () -> pool.drained(vertx))
+        .compose(fed -> datasources.start(() -> pool.drained(vertx)))
         .compose(started -> cluster.join(vertx))
         .compose(
             joined ->
                 vertx.deployVerticle(
                     new EventBusVerticle(
                         service, cluster.overEventBus(), pool, requests, failures)))
-        .compose(deployed -> publish(config, opened.feeds))
-        .compose(deployed -> listen(config, perimeter, rows, opened.feeds, routes))
+        .compose(deployed -> publish(config, feeds))
+        .compose(deployed -> listen(config, perimeter, rows, feeds, routes))
         .onSuccess(listening -> cluster.listening())
         .compose(listening -> Future.all(config.verticles().stream().map(this::deploy).toList()))
-        .onSuccess(deployed -> Summary.log(config, datasources, opened.feeds, port));
+        .onSuccess(deployed -> Summary.log(config, datasources, feeds, port));
   }
 
   /** Changes are made into records only where another verticle could be listening. */

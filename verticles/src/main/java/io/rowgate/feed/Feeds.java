@@ -8,55 +8,52 @@ import io.rowgate.datasource.Datasources;
 import io.rowgate.metrics.Metrics;
 import io.rowgate.plan.Catalog;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The feed of each datasource. */
-public final class Feeds implements AutoCloseable {
+public final class Feeds {
   private final Datasources datasources;
   private final Map<String, Feed> byName = new LinkedHashMap<>();
 
-  private Feeds(Datasources datasources) {
-    this.datasources = datasources;
-  }
-
   /**
-   * Starts every source. This blocks.
-   *
    * @param context the event loop that snapshots send their reads from
-   * @throws ConfigException with the problems of all feeds that are required and impossible
    */
-  public static Feeds open(
+  public Feeds(
       Datasources datasources,
       Function<Datasource, ChangeSource> sources,
       Context context,
       Metrics metrics) {
-    Feeds feeds = new Feeds(datasources);
-    List<String> problems = new ArrayList<>();
+    this.datasources = datasources;
     for (Datasource datasource : datasources.all()) {
-
       Tables tables = new DatasourceTables(datasource, context);
-      ChangeSource source = sources.apply(datasource);
-      Feed feed = new Feed(source, tables, Feed.LOG_BYTES);
-      feeds.byName.put(datasource.name(), feed);
-      try {
-        feed.start();
-        feed.register(metrics);
-      } catch (ConfigException e) {
-        String subject = "datasource " + Text.quote(datasource.name()) + ": ";
-        e.problems().forEach(problem -> problems.add(subject + problem));
-      }
+      Feed feed = new Feed(sources.apply(datasource), tables, Feed.LOG_BYTES);
+      feed.register(metrics);
+      byName.put(datasource.name(), feed);
     }
-    if (!problems.isEmpty()) {
-      feeds.close();
-      throw new ConfigException(problems);
-    }
-    return feeds;
+  }
+
+  /**
+   * Deploys a verticle for each feed. It fails with a {@link ConfigException} that has the problems
+   * of all feeds that are required and impossible.
+   *
+   * @param drained asked at shutdown; completes once no request is in flight
+   */
+  public Future<?> start(Vertx vertx, Supplier<Future<?>> drained) {
+    Map<String, Future<String>> deployments = new LinkedHashMap<>();
+    byName.forEach(
+        (name, feed) ->
+            deployments.put(name, vertx.deployVerticle(new FeedVerticle(feed, drained))));
+    return Future.join(List.copyOf(deployments.values()))
+        .recover(first -> Future.failedFuture(problemsOf(deployments, first)));
   }
 
   public Collection<Feed> all() {
@@ -80,9 +77,18 @@ public final class Feeds implements AutoCloseable {
     return feed;
   }
 
-  @Override
-  public void close() {
-    all().forEach(Feed::close);
+  private static Throwable problemsOf(Map<String, Future<String>> deployments, Throwable first) {
+    List<String> problems = new ArrayList<>();
+    deployments.forEach(
+        (name, deployment) -> {
+          if (deployment.cause() instanceof ConfigException refused) {
+            refused
+                .problems()
+                .forEach(
+                    problem -> problems.add("datasource " + Text.quote(name) + ": " + problem));
+          }
+        });
+    return problems.isEmpty() ? first : new ConfigException(problems);
   }
 
   private String implied(Subscription subscription, Catalog catalog) {

@@ -21,10 +21,10 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A MySQL or MariaDB database. Requests use one pool. The schema, readiness and position probes use
+ * A MySQL or MariaDB database. Requests use one pool. The schema and readiness probes use
  * a small one of their own, so that they go on while every request is stuck.
  */
-public final class MySqlBackend implements Backend {
+final class MySqlBackend implements Backend {
   private static final int SCHEMA_POLL_MILLIS = 1000;
   private static final int CONTROL_CONNECTIONS = 3;
   private static final Duration CONTROL_TIMEOUT = Duration.ofSeconds(10);
@@ -66,21 +66,8 @@ public final class MySqlBackend implements Backend {
     poller = new Poller(config.name());
   }
 
-  public MySqlSettings settings() {
-    return settings;
-  }
-
-  public MySqlServer server() {
-    return server;
-  }
-
-  /** For blocking work that is not per row. */
-  public ConnectionPool controlPool() {
-    return control;
-  }
-
   /** For work that an event loop starts and that is not per row. */
-  public synchronized Pool probes() {
+  private synchronized Pool probes() {
     if (probes == null) {
       // A connection soon goes back to Agroal, which is what finds and replaces a dead one.
       PoolOptions options =

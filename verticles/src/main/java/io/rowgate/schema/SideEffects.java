@@ -54,12 +54,18 @@ public final class SideEffects {
 
   private final Map<String, List<ForeignKey>> byParent;
   private final Map<String, List<Trigger>> triggers;
+  private final Set<String> selfReferring;
 
   public SideEffects(List<ForeignKey> foreignKeys, List<Trigger> triggers) {
     byParent =
         foreignKeys.stream()
             .filter(key -> key.onDelete != Action.NONE || key.onUpdate != Action.NONE)
             .collect(Collectors.groupingBy(ForeignKey::parent));
+    selfReferring =
+        foreignKeys.stream()
+            .filter(key -> key.child.equals(key.parent))
+            .map(ForeignKey::child)
+            .collect(Collectors.toSet());
     this.triggers = triggers.stream().collect(Collectors.groupingBy(Trigger::table));
   }
 
@@ -83,6 +89,11 @@ public final class SideEffects {
         .filter(parent -> parent.indexOf('\0') < 0 && !tables.contains(parent))
         .sorted()
         .toList();
+  }
+
+  /** Whether a row of the table may need another of its rows to exist first. */
+  public boolean refersToItself(String table) {
+    return selfReferring.contains(table);
   }
 
   public boolean hasTriggers(String table) {
@@ -143,7 +154,9 @@ public final class SideEffects {
   }
 
   boolean isSameAs(SideEffects other) {
-    return byParent.equals(other.byParent) && triggers.equals(other.triggers);
+    return byParent.equals(other.byParent)
+        && triggers.equals(other.triggers)
+        && selfReferring.equals(other.selfReferring);
   }
 
   /**

@@ -88,7 +88,9 @@ final class WriteRuns {
     }
     Target target = write.target();
     if (target == null) {
-      return !write.assignments().isEmpty();
+      // One statement would check its foreign keys only at its end, and so out of order.
+      return !write.assignments().isEmpty()
+          && !effects.schema().sideEffects().refersToItself(write.table().name());
     }
     return write.action() != Action.UPSERT
         && target.key().isExact()
