@@ -22,12 +22,14 @@ import org.jspecify.annotations.Nullable;
  * the change that takes it away.
  */
 final class DatasourceTables implements Tables {
-  private static final int FORMER_TABLES = 4096;
+  private static final int FORMER_SHAPES = 4096;
+
+/** The catalogue may be several changes ahead of the reset that a subscriber is reading. */
+private static final int SHAPES_PER_TABLE = 32;
 
   private final Datasource datasource;
   private final TableScans scans;
-  private final Cache<String, TableView> former =
-      Caffeine.newBuilder().maximumSize(FORMER_TABLES).executor(Runnable::run).build();
+  private final Cache<String, List<TableView>> former = Caffeine.newBuilder().maximumWeight(FORMER_SHAPES).<String, List<TableView>>weigher((name, shapes) -> shapes.size()).executor(Runnable::run).build();
   private volatile Map<String, TableView> byName = Map.of();
 
   DatasourceTables(Datasource datasource, Context context) {
@@ -55,7 +57,9 @@ final class DatasourceTables implements Tables {
 
   @Override
   public List<TableView> recent(String name) {
-    return Stream.of(byName.get(name), former.getIfPresent(name)).filter(Objects::nonNull).toList();
+    Stream<TableView> present = Stream.ofNullable(byName.get(name));
+List<TableView> earlier = Objects.requireNonNullElse(former.getIfPresent(name), List.of());
+return Stream.concat(present, earlier.stream()).limit(SHAPES_PER_TABLE).toList();
   }
 
   @Override
@@ -72,7 +76,7 @@ final class DatasourceTables implements Tables {
     byName.forEach(
         (name, view) -> {
           if (!view.equals(now.get(name))) {
-            former.put(name, view);
+            former.put(name, recent(name));
           }
         });
     byName = now;
