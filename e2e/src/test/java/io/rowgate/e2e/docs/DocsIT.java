@@ -98,6 +98,12 @@ class DocsIT {
     }
   }
 
+  @ParameterizedTest
+  @MethodSource(PAGES)
+  void linksLeadToFiles(Page page) {
+    assertThat(page.linkedFiles()).allSatisfy(file -> assertThat(file).exists());
+  }
+
   private String run(Block block) {
     String code = block.code().replaceAll("\\b3306\\b", String.valueOf(databasePort));
     String mark = block.mark();
