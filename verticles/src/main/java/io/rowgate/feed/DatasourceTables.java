@@ -24,12 +24,17 @@ import org.jspecify.annotations.Nullable;
 final class DatasourceTables implements Tables {
   private static final int FORMER_SHAPES = 4096;
 
-/** The catalogue may be several changes ahead of the reset that a subscriber is reading. */
-private static final int SHAPES_PER_TABLE = 32;
+  /** The catalogue may be several changes ahead of the reset that a subscriber is reading. */
+  private static final int SHAPES_PER_TABLE = 32;
 
   private final Datasource datasource;
   private final TableScans scans;
-  private final Cache<String, List<TableView>> former = Caffeine.newBuilder().maximumWeight(FORMER_SHAPES).<String, List<TableView>>weigher((name, shapes) -> shapes.size()).executor(Runnable::run).build();
+  private final Cache<String, List<TableView>> former =
+      Caffeine.newBuilder()
+          .maximumWeight(FORMER_SHAPES)
+          .<String, List<TableView>>weigher((name, shapes) -> shapes.size())
+          .executor(Runnable::run)
+          .build();
   private volatile Map<String, TableView> byName = Map.of();
 
   DatasourceTables(Datasource datasource, Context context) {
@@ -58,8 +63,8 @@ private static final int SHAPES_PER_TABLE = 32;
   @Override
   public List<TableView> recent(String name) {
     Stream<TableView> present = Stream.ofNullable(byName.get(name));
-List<TableView> earlier = Objects.requireNonNullElse(former.getIfPresent(name), List.of());
-return Stream.concat(present, earlier.stream()).limit(SHAPES_PER_TABLE).toList();
+    List<TableView> earlier = Objects.requireNonNullElse(former.getIfPresent(name), List.of());
+    return Stream.concat(present, earlier.stream()).limit(SHAPES_PER_TABLE).toList();
   }
 
   @Override

@@ -21,8 +21,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A MySQL or MariaDB database. Requests use one pool. The schema and readiness probes use
- * a small one of their own, so that they go on while every request is stuck.
+ * A MySQL or MariaDB database. Requests use one pool. The schema and readiness probes use a small
+ * one of their own, so that they go on while every request is stuck.
  */
 final class MySqlBackend implements Backend {
   private static final int SCHEMA_POLL_MILLIS = 1000;
