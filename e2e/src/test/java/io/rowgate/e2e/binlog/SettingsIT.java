@@ -79,10 +79,18 @@ class SettingsIT {
           db.sql("INSERT INTO root VALUES(1); UPDATE t SET a=11, secret=98");
           events.expect("update", "{old_value:{id:1,a:10},new_value:{id:1,a:11}}");
           db.sql("REVOKE SELECT(a) ON t FROM " + user + "; UPDATE t SET a=12");
-          assertThat(events.until("reset")).noneMatch(event -> event.text().contains("\"a\""));
-          db.sql("INSERT INTO t VALUES(2, 0, 0)");
-          List<Events.Event> rest = events.until("insert");
-          rest.get(rest.size() - 1).expect("insert", "{new_value:{id:2}}");
+          assertThat(untilAboutT(events)).noneMatch(event -> event.text().contains("\"a\""));
+          // A row that is logged before the new grants have been read is rightly a reset.
+          Events.Event last;
+          int id = 1;
+          do {
+            id++;
+            db.sql("INSERT INTO t VALUES(" + id + ", 0, 0)");
+            List<Events.Event> rest = untilAboutT(events);
+            last = rest.get(rest.size() - 1);
+          } while (last.type().equals("reset") && id < 50);
+          assertThat(last.type()).isEqualTo("insert");
+          assertThat(last.json().get("new_value").fieldNames()).toIterable().containsExactly("id");
         }
       }
     }
@@ -158,6 +166,10 @@ class SettingsIT {
       eventually(() -> scene.gateway.log().contains("_updates=ON"));
       assertCacheIsAside(scene.gateway);
     }
+  }
+
+  private static List<Events.Event> untilAboutT(Events events) {
+    return events.until(event -> event.text().contains("\"t\""));
   }
 
   private static void assertCacheIsAside(Gateway gateway) {
