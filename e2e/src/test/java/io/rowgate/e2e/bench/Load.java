@@ -1,10 +1,13 @@
 package io.rowgate.e2e.bench;
 
+import static org.awaitility.Awaitility.await;
+
 import io.rowgate.e2e.bench.Service.Running;
 import io.rowgate.e2e.kit.Database;
 import io.rowgate.e2e.kit.Json;
 import io.rowgate.e2e.kit.Scratch;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -143,12 +146,22 @@ final class Load implements Workload {
       table.fill(target.database());
     }
     long serial = nextSerial();
-    long before = tally(target.database(), serial);
+    long before = settledTally(target.database(), serial);
     wrk(target, new Plan(Keys.EACH, 1, 1, CHECKS, serial), 60);
     long written = tally(target.database(), serial) - before;
     if (!tally.isEmpty() && written != (long) CHECKS * rowsEach) {
       throw new IllegalStateException(CHECKS + " acknowledged writes changed rows: " + written);
     }
+  }
+
+  /** An earlier run leaves writes in flight when {@code wrk} ends, and they still land. */
+  private long settledTally(Database database, long serial) {
+    AtomicLong last = new AtomicLong(-1);
+    await()
+        .pollInterval(Duration.ofMillis(300))
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> tally(database, serial), now -> last.getAndSet(now) == now);
+    return last.get();
   }
 
   private long tally(Database database, long serial) {
