@@ -169,6 +169,16 @@ class RetryTest(MockClusterTest):
             self.assertEqual(str(error), f"{status} code_{status}: why")
         self.assertEqual(self.counts(), [3, 0, 0])
 
+    def test_replies_that_differ_only_in_their_id_each_keep_their_own(self):
+        client = self.client()
+        for name in (b"X-Request-Id", b"x-request-id"):
+            for request_id in ("R1", "R2"):
+                head = b"HTTP/1.1 409 Conflict\r\n%b: %b\r\n" % (name, request_id.encode())
+                self.a.script.append(raw(head + b"Content-Length: 2\r\n\r\n{}"))
+                with self.assertRaises(rowgate.Conflict) as caught:
+                    client.select("t", self.where)
+                self.assertEqual(caught.exception.request_id, request_id)
+
     def test_a_refused_token_is_renewed_once(self):
         tokens = iter("123")
         client = self.client(token=lambda: next(tokens))

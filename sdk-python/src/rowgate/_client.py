@@ -189,7 +189,7 @@ class ClusterClient:
         request = encode(_given(operations=operations, datasource=datasource))
         response = self._router.send("/api/v1/batch", request, write=True)
         reply = decode(response.body)
-        if types := response.header(b"x-rowgate-types"):
+        if types := response.headers.get("x-rowgate-types"):
             tables = dict.fromkeys(each["table"] for each in operations if each.get("returning"))
             letters = dict(zip(tables, types.split(",")))
             exact = decode(response.body, exactly=True)["results"]
@@ -265,12 +265,12 @@ class ClusterClient:
         if datasource is not None:
             body["datasource"] = datasource
         request = encode(body)
-        key = self._ring_key(operation, body)
+        key = self._ring_key(operation, body) if self._router.topology().ring else None
         response = self._router.send(
             "/api/v1/" + operation, request, key, write=write, idempotent=idempotent
         )
         reply = decode(response.body)
-        letters = response.header(b"x-rowgate-types")
+        letters = response.headers.get("x-rowgate-types")
         if letters and letters.strip("-") and reply.get("rows"):
             restore_rows(letters, reply, decode(response.body, exactly=True))
         return reply

@@ -6,35 +6,46 @@ import contextlib
 import re
 import socket
 import ssl
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 _RECEIVE_BYTES = 65536
 _MAX_HEAD_BYTES = 65536
-_STATUS_LINE = re.compile(rb"HTTP/1\.[01] (\d{3})")
-_CONTENT_LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d+)")
+_STATUS_LINE = re.compile(r"HTTP/1\.([01]) (\d{3})")
 _CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]+")
 
 
 class Response:
-    """A status and headers that are parsed only when asked for."""
+    """A reply. Its `headers` have lower-case names; `length` is None if it states none."""
 
-    __slots__ = ("_head", "body", "lowered", "status")
+    __slots__ = ("_id", "body", "headers", "keeps_alive", "length", "status")
+    body: bytes
 
     def __init__(self, head: bytes) -> None:
-        status_line = _STATUS_LINE.match(head)
-        if status_line is None:
-            raise ConnectionError(f"not an HTTP reply: {head[:40]!r}")
-        self._head = head
-        self.lowered = head.lower()
-        self.status = int(status_line[1])
-        self.body = b""
+        # But for the id, a node sends the same few heads again and again, so each is parsed once.
+        before, _, rest = head.partition(b"\r\nX-Request-Id:")
+        self._id, _, after = rest.partition(b"\r\n")
+        self.status, self.headers, self.length, self.keeps_alive = _parse_head(before, after)
 
-    def header(self, lower_name: bytes) -> str | None:
-        start = self.lowered.find(b"\r\n%b:" % lower_name)
-        if start < 0:
-            return None
-        value = self._head[start + len(lower_name) + 3 :].partition(b"\r\n")[0]
-        return value.strip().decode("latin-1")
+    @property
+    def request_id(self) -> str | None:
+        return self._id.strip().decode("latin-1") or self.headers.get("x-request-id")
+
+
+@lru_cache(maxsize=1024)
+def _parse_head(*parts: bytes) -> tuple[int, Mapping[str, str], int | None, bool]:
+    first, *lines = b"\r\n".join(parts).decode("latin-1").split("\r\n")
+    status_line = _STATUS_LINE.match(first)
+    if status_line is None:
+        raise ConnectionError(f"not an HTTP reply: {first[:40]!r}")
+    headers = {}
+    for line in lines:
+        name, _, value = line.partition(":")
+        headers[name.lower()] = value.strip()
+    stated = headers.get("content-length", "")
+    length = int(stated) if stated.isdecimal() and "transfer-encoding" not in headers else None
+    keeps_alive = status_line[1] == "1" and "close" not in headers.get("connection", "").lower()
+    return int(status_line[2]), headers, length, keeps_alive
 
 
 class Connection:
@@ -57,12 +68,11 @@ class Connection:
 
     def exchange(self, request: bytes) -> Response:
         response = self.begin(request)
-        length = _CONTENT_LENGTH.search(response.lowered)
-        if length and int(length[1]) == len(self._unread):
+        if response.length == len(self._unread):
             response.body, self._unread = self._unread, b""
         else:
             response.body = b"".join(self.body(response))
-        if b"\r\nconnection: close" in response.lowered or response.lowered[7] == ord("0"):
+        if not response.keeps_alive:
             self.reusable = False
         return response
 
@@ -77,14 +87,14 @@ class Connection:
 
     def body(self, response: Response) -> Iterator[bytes]:
         """The body in pieces, each as soon as it has arrived."""
-        if response.header(b"transfer-encoding"):
+        if "transfer-encoding" in response.headers:
             while size := self._chunk_size():
                 yield from self._pieces(size)
                 self._until(b"\r\n")
             while self._until(b"\r\n"):
                 pass
-        elif length := _CONTENT_LENGTH.search(response.lowered):
-            yield from self._pieces(int(length[1]))
+        elif response.length is not None:
+            yield from self._pieces(response.length)
         else:
             self.reusable = False
             yield self._unread
@@ -121,12 +131,13 @@ class Connection:
 
     def _until(self, mark: bytes) -> bytes:
         data = self._unread or self._receive()
-        while mark not in data:
+        while True:
+            before, found, self._unread = data.partition(mark)
+            if found:
+                return before
             if len(data) > _MAX_HEAD_BYTES:
                 raise ConnectionError("reply head too long")
             data += self._receive()
-        before, _, self._unread = data.partition(mark)
-        return before
 
     def _chunk_size(self) -> int:
         size = _CHUNK_SIZE.match(self._until(b"\r\n"))

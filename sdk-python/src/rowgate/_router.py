@@ -24,7 +24,7 @@ def backoff(failures: int) -> float:
 
 
 def refusal(response: Response) -> ApiError:
-    return api_error(response.status, response.body, response.header(b"x-request-id"))
+    return api_error(response.status, response.body, response.request_id)
 
 
 class Router:
@@ -123,8 +123,8 @@ class Router:
             headers += "X-CppPools-Rejoin: 1\r\n"
         message = self.transport.message(address, path, headers, body)
         response = self.transport.exchange(address, message, write=write)
-        epoch = response.header(b"x-cpppools-epoch")
-        outdated = response.status == 307 or (epoch is not None and epoch != str(topology.epoch))
+        epoch = response.headers.get("x-cpppools-epoch", topology.epoch)
+        outdated = response.status == 307 or epoch != topology.epoch
         if outdated and monotonic() >= self._prompt_allowed:
             self._refresh(address)
         return response
@@ -132,7 +132,7 @@ class Router:
     def _follow(self, response: Response, source: Address, redirects: int) -> tuple[Address, bool]:
         """The redirect's target, or its source as a stand-in if the target will not do."""
         try:
-            _, owner = parse_url(response.header(b"location") or "")
+            _, owner = parse_url(response.headers.get("location", ""))
         except ValueError:
             return source, True
         trusted = not self.transport.credentials.present or owner in self._topology.nodes.values()

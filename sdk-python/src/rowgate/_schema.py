@@ -38,8 +38,6 @@ class InsertKeys:
         self._entries: dict[tuple[str, str | None], tuple[float, list[str]]] = {}
 
     def of(self, table: str, datasource: str | None) -> list[str]:
-        if self._router.topology().ring is None:
-            return []
         expires, keys = self._entries.get((table, datasource), (0.0, []))
         if monotonic() >= expires:
             for owner, _, columns in _read(self._router, table):

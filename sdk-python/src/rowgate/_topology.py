@@ -21,7 +21,7 @@ class Topology:
 
     nodes: dict[str, Address]
     ring: Ring | None = None
-    epoch: int | None = None
+    epoch: str | None = None
     blacklist_ttl: float = 60.0
     absent: frozenset[Address] = frozenset()
 
@@ -33,7 +33,7 @@ class Topology:
     def parse(body: bytes, source: Address) -> Topology:
         """Reads `/api/v1/cluster`. Raises ValueError, LookupError or TypeError on anything else."""
         reply = json.loads(body)
-        epoch, ttl = int(reply["epoch"]), reply["ttl"]["blacklist_ttl_ms"] / 1000
+        epoch, ttl = str(int(reply["epoch"])), reply["ttl"]["blacklist_ttl_ms"] / 1000
         nodes = {node["node_id"]: (node["host"].lower(), node["port"]) for node in reply["nodes"]}
         if len(nodes) <= 1:
             # A lone node may stand behind a proxy, under another address than the one it knows.
@@ -69,6 +69,9 @@ class Blacklist:
 
     def pick(self, topology: Topology, key: Key | None) -> tuple[Address, bool]:
         """The node for a key, and whether it only stands in for the owner."""
+        if len(topology.nodes) == 1:
+            (only,) = topology.nodes.values()
+            return only, False
         ring = topology.ring
         if ring and key:
             for attempt in range(_MAX_ATTEMPTS):
