@@ -40,4 +40,6 @@ class PackageTest(unittest.TestCase):
         client = ClusterClient([seed])
         for value in (float("nan"), Decimal("Infinity")):
             self.assertRaises(ValueError, client.insert, "t", {"v": value})
+        self.assertRaisesRegex(ValueError, "NULL", client.changes, "t", filter={"v": None})
+        self.assertRaisesRegex(ValueError, "idle_timeout", client.changes, idle_timeout=0)
         self.assertRaisesRegex(TypeError, "set", client.insert, "t", {"v": {1}})

@@ -1,4 +1,6 @@
 import os
+import signal
+import threading
 import time
 
 from mock_node import ROW, MockClusterTest, raw, reply, stay_silent
@@ -109,14 +111,38 @@ class RoutingTest(MockClusterTest):
 
     def test_a_forked_child_opens_its_own_connections(self):
         client = self.client()
-        if (child := os.fork()) == 0:
-            try:
-                client.select("t", self.where)
-            finally:
-                os._exit(0)
-        os.waitpid(child, 0)
+        self.select_in_a_forked_child(client)
         client.select("t", self.where)
         self.assertEqual(len({request.peer for request in self.a.requests}), 2)
+
+    def test_a_child_forked_during_a_refresh_makes_its_own(self):
+        asked, forked = threading.Event(), threading.Event()
+
+        def hold(handler):
+            self.c.on_topology = None
+            asked.set()
+            forked.wait(20)
+            reply(200, self.c.topology())(handler)
+
+        self.c.on_topology = hold
+        with ClusterClient([self.c.address], read_timeout=20) as client:
+            refresher = threading.Thread(target=client.select, args=("t", self.where))
+            refresher.start()
+            self.assertTrue(asked.wait(20))
+            self.select_in_a_forked_child(client)
+            forked.set()
+            refresher.join()
+        self.assertEqual(self.counts(), [2, 0, 0])
+
+    def select_in_a_forked_child(self, client):
+        if (child := os.fork()) == 0:
+            try:
+                signal.alarm(10)
+                client.select("t", self.where)
+                os._exit(0)
+            finally:
+                os._exit(1)
+        self.assertEqual(os.waitpid(child, 0)[1], 0)
 
 
 class RetryTest(MockClusterTest):

@@ -209,6 +209,10 @@ class ClusterClient:
         idle_timeout: float = 15.0,
     ) -> ChangeStream:
         """Subscribes to the change feed. The stream resumes by itself, on any node."""
+        if idle_timeout <= 0:
+            raise ValueError("idle_timeout must be positive")
+        if None in (filter or {}).values():
+            raise ValueError("a filter cannot be on NULL")
         names = tables if tables is None or isinstance(tables, str) else ",".join(tables)
         query = _given(datasource=datasource, tables=names or None, snapshot=snapshot and "true")
         query["filter"] = [

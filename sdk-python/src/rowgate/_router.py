@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 import threading
 from time import monotonic, sleep
@@ -39,7 +40,8 @@ class Router:
         self._retries = retries
         self._refresh_interval = refresh_interval
         self._topology = Topology.of_seeds(seeds)
-        self._refreshing = threading.Lock()
+        # By process: a fork may copy a lock that is held, without the thread that holds it.
+        self._refresh_locks: dict[int, threading.Lock] = {}
         self._refresh_due = 0.0
         self._prompt_allowed = 0.0
 
@@ -142,7 +144,8 @@ class Router:
 
     def _refresh(self, prompted_by: Address | None) -> None:
         first = self._topology.epoch is None
-        if not self._refreshing.acquire(blocking=first):
+        refreshing = self._refresh_locks.setdefault(os.getpid(), threading.Lock())
+        if not refreshing.acquire(blocking=first):
             return
         try:
             if prompted_by is None and monotonic() < self._refresh_due:
@@ -159,7 +162,7 @@ class Router:
             pause = self._refresh_interval if settled else _SECONDS_BETWEEN_UNSETTLED_REFRESHES
             self._refresh_due = monotonic() + min(pause, self._refresh_interval)
         finally:
-            self._refreshing.release()
+            refreshing.release()
 
     def _load(self, source: Address) -> bool:
         message = self.transport.message(source, "/api/v1/cluster", "", None)
