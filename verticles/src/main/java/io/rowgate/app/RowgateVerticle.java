@@ -7,6 +7,7 @@ import io.rowgate.codecs.JsonIn;
 import io.rowgate.codecs.JsonOut;
 import io.rowgate.codecs.Text;
 import io.rowgate.config.ConfigException;
+import io.rowgate.config.Endpoint;
 import io.rowgate.config.Environment;
 import io.rowgate.config.RowgateConfig;
 import io.rowgate.config.VerticleConfig;
@@ -150,9 +151,7 @@ public final class RowgateVerticle extends VerticleBase {
       List<Routes> routes) {
     return explained(
         "server: cannot listen on "
-            + config.server().host()
-            + ":"
-            + config.server().port()
+            + new Endpoint(config.server().host(), config.server().port())
             + (config.server().tls() == null ? "" : " with server.tls"),
         vertx.deployVerticle(
             () ->

@@ -1,6 +1,7 @@
 package io.rowgate.app;
 
 import io.rowgate.codecs.Text;
+import io.rowgate.config.Endpoint;
 import io.rowgate.config.RowgateConfig;
 import io.rowgate.config.Version;
 import io.rowgate.datasource.Datasource;
@@ -36,13 +37,11 @@ final class Summary {
                     "Table {} is ambiguous: it is in {}, so requests for it must give 'datasource'",
                     Text.quote(table),
                     Text.quoteAll(owners)));
-    String host = config.server().host();
     LOG.info(
-        "Rowgate {} is listening on {}://{}:{} (open it for the console)",
+        "Rowgate {} is listening on {}://{} (open it for the console)",
         Version.current(),
         config.server().scheme(),
-        host.contains(":") ? "[" + host + "]" : host,
-        port);
+        new Endpoint(config.server().host(), port));
   }
 
   static String state(boolean feed, boolean cache) {

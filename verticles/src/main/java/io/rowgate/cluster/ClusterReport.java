@@ -1,7 +1,7 @@
 package io.rowgate.cluster;
 
 import io.rowgate.config.CacheConfig;
-import io.rowgate.config.ClusterConfig.Endpoint;
+import io.rowgate.config.Endpoint;
 import io.rowgate.datasource.Datasource;
 import io.rowgate.datasource.Datasources;
 import io.vertx.core.json.JsonObject;

@@ -1,8 +1,8 @@
 package io.rowgate.cluster;
 
 import io.rowgate.config.ClusterConfig;
-import io.rowgate.config.ClusterConfig.Endpoint;
 import io.rowgate.config.ConfigException;
+import io.rowgate.config.Endpoint;
 import io.rowgate.config.Secret;
 import java.io.IOException;
 import java.io.ObjectInputFilter;

@@ -1,7 +1,7 @@
 package io.rowgate.cluster;
 
 import io.rowgate.codecs.Text;
-import io.rowgate.config.ClusterConfig.Endpoint;
+import io.rowgate.config.Endpoint;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -36,12 +36,14 @@ record Member(
   private String difference(String name, Member other) {
     String here = Text.quote(id);
     String there = Text.quote(other.id);
-    String how =
-        !digests.containsKey(name)
-            ? "is on node " + there + " but not on " + here
-            : !other.digests.containsKey(name)
-                ? "is on node " + here + " but not on " + there
-                : "is a different database on node " + here + " than on " + there;
+    String how;
+    if (!digests.containsKey(name)) {
+      how = "is on node " + there + " but not on " + here;
+    } else if (!other.digests.containsKey(name)) {
+      how = "is on node " + here + " but not on " + there;
+    } else {
+      how = "is a different database on node " + here + " than on " + there;
+    }
     return "datasource "
         + Text.quote(name)
         + " "

@@ -3,7 +3,7 @@ package io.rowgate.cluster;
 import io.rowgate.codecs.ErrorCode;
 import io.rowgate.codecs.Request;
 import io.rowgate.codecs.Text;
-import io.rowgate.config.ClusterConfig.Endpoint;
+import io.rowgate.config.Endpoint;
 import io.rowgate.datasource.Datasource.CacheRule;
 import io.rowgate.plan.Plan;
 import java.util.Objects;

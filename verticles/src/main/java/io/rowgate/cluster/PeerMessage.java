@@ -1,6 +1,6 @@
 package io.rowgate.cluster;
 
-import io.rowgate.config.ClusterConfig.Endpoint;
+import io.rowgate.config.Endpoint;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInput;

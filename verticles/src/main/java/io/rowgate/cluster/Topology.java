@@ -1,7 +1,7 @@
 package io.rowgate.cluster;
 
 import io.rowgate.config.ClusterConfig;
-import io.rowgate.config.ClusterConfig.Endpoint;
+import io.rowgate.config.Endpoint;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

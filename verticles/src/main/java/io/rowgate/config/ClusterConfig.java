@@ -23,13 +23,6 @@ public record ClusterConfig(
   private static final int GROUP_PORT_OFFSET = 10_000;
   private static final int MIN_SECRET_LENGTH = 16;
 
-  public record Endpoint(String host, int port) {
-    @Override
-    public String toString() {
-      return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
-    }
-  }
-
   public record Node(String id, Endpoint http, Endpoint group) {}
 
   public boolean isFixed() {
@@ -38,7 +31,7 @@ public record ClusterConfig(
 
   /** The names under which clients may have been sent to this node. */
   public List<String> hosts() {
-    return Stream.concat(Stream.of(self), nodes.stream()).map(node -> node.http.host).toList();
+    return Stream.concat(Stream.of(self), nodes.stream()).map(node -> node.http.host()).toList();
   }
 
   static ClusterConfig read(Section section, ServerConfig server) {
@@ -107,8 +100,7 @@ public record ClusterConfig(
         if (uri.getPort() < 1 || uri.getPort() + GROUP_PORT_OFFSET > MAX_PORT) {
           throw new URISyntaxException(seed, "port");
         }
-        String host = uri.getHost().replaceAll("[\\[\\]]", "");
-        seeds.add(new Endpoint(host, uri.getPort() + GROUP_PORT_OFFSET));
+        seeds.add(new Endpoint(uri.getHost(), uri.getPort() + GROUP_PORT_OFFSET));
       } catch (URISyntaxException e) {
         section.problem(
             "seeds",
@@ -130,24 +122,24 @@ public record ClusterConfig(
   }
 
   private static Endpoint group(Section section, Endpoint http) {
-    int port = section.integer("group_port", http.port + GROUP_PORT_OFFSET, 1, MAX_PORT);
+    int port = section.integer("group_port", http.port() + GROUP_PORT_OFFSET, 1, MAX_PORT);
     if (port > MAX_PORT) {
       section.problem("group_port", "is required, since port + 10000 is above " + MAX_PORT);
     }
-    return new Endpoint(http.host, port);
+    return new Endpoint(http.host(), port);
   }
 
   private static void checkReachable(Section section, Endpoint http) {
-    if (http.host.matches("0\\.0\\.0\\.0|::") || !http.host.matches("[\\w.:-]*")) {
+    if (http.host().matches("0\\.0\\.0\\.0|::") || !http.host().matches("[\\w.:-]*")) {
       section.problem("host", "must be the name or address at which others reach the node");
     }
-    if (http.port == 0) {
+    if (http.port() == 0) {
       section.problem("host", "a cluster's node needs a fixed server.port");
     }
   }
 
   /** An empty host has been reported already. */
   private static boolean isLocal(Endpoint endpoint) {
-    return endpoint.host.isEmpty() || ServerConfig.isLoopback(endpoint.host);
+    return endpoint.host().isEmpty() || ServerConfig.isLoopback(endpoint.host());
   }
 }

@@ -3,7 +3,7 @@ package io.rowgate.http;
 import io.rowgate.cluster.ClusterVerticle;
 import io.rowgate.cluster.Ownership;
 import io.rowgate.codecs.Request;
-import io.rowgate.config.ClusterConfig.Endpoint;
+import io.rowgate.config.Endpoint;
 import io.rowgate.datasource.Datasource.CacheRule;
 import io.rowgate.plan.Plan;
 import io.rowgate.rows.RowService.Admission;

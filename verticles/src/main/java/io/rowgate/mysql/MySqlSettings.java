@@ -1,6 +1,7 @@
 package io.rowgate.mysql;
 
 import io.rowgate.config.DatasourceConfig;
+import io.rowgate.config.Endpoint;
 import io.rowgate.config.Secret;
 import io.rowgate.config.Section;
 import io.rowgate.datasource.Backend;
@@ -44,6 +45,6 @@ public record MySqlSettings(
 
   /** The host and port, as in a URL. */
   public String address() {
-    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    return new Endpoint(host, port).toString();
   }
 }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowgate.config.ClusterConfig;
-import io.rowgate.config.ClusterConfig.Endpoint;
 import io.rowgate.config.ConfigException;
+import io.rowgate.config.Endpoint;
 import io.rowgate.config.Secret;
 import java.io.IOException;
 import java.io.InvalidClassException;

@@ -3,8 +3,8 @@ package io.rowgate.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowgate.config.ClusterConfig;
-import io.rowgate.config.ClusterConfig.Endpoint;
 import io.rowgate.config.ClusterConfig.Node;
+import io.rowgate.config.Endpoint;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -28,6 +28,13 @@ final class ClusterConfigTest {
         .hasToString("[127.0.0.1:7]");
   }
 
+  @Test
+  void anIpv6HostMayBeInBrackets() {
+    ClusterConfig bare = read("{'host':'::1','seeds':[{'host':'::1'}]}", false);
+    assertThat(read("{'host':'[::1]','seeds':[{'host':'[::1]'}]}", false)).isEqualTo(bare);
+    assertThat(bare.self().id()).isEqualTo("[::1]:8080");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
