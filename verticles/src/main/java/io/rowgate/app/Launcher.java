@@ -66,8 +66,7 @@ final class Launcher implements VertxApplicationHooks {
     VertxBuilder builder =
         Vertx.builder().with(options).withMetrics(new MicrometerMetricsFactory(registry));
     // One system call then sends a whole turn's replies. Buffer rings mark Linux 5.19; earlier
-    // kernels
-    // count a ring against the limit on locked memory, which is often too low.
+    // kernels count a ring against the limit on locked memory, which is often too low.
     return IoUring.isAvailable() && IoUring.isRegisterBufferRingSupported()
         ? builder.withTransport(Transport.IO_URING)
         : builder;

@@ -21,7 +21,7 @@ public record Identity(Kind kind, String name, Caller caller, boolean admin, lon
     TOKEN
   }
 
-  public boolean hasExpired() {
+  boolean hasExpired() {
     return expiresAtMillis != NEVER && System.currentTimeMillis() >= expiresAtMillis;
   }
 }

@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Compares the keys and roles with the tables at start-up. */
-public final class RoleCheck {
+final class RoleCheck {
   private static final Logger LOG = LoggerFactory.getLogger(RoleCheck.class);
   private static final int SHORT_KEY = 16;
 
@@ -33,7 +33,7 @@ public final class RoleCheck {
   }
 
   /** The restrictions that would protect nothing. What only closes too much is logged. */
-  public static List<String> problems(AuthConfig config, Catalog catalog) {
+  static List<String> problems(AuthConfig config, Catalog catalog) {
     RoleCheck check = new RoleCheck(catalog);
     for (AuthConfig.ApiKey key : config.keys()) {
       String subject = "auth: key " + Text.quote(key.role().name());

@@ -93,11 +93,14 @@ record StaleRows(String datasource, Invalidation invalidation) {
   }
 
   private static char tag(Object scalar) {
-    return scalar instanceof Long
-        ? 'L'
-        : scalar instanceof BigInteger
-            ? 'I'
-            : scalar instanceof BigDecimal ? 'D' : scalar instanceof Double ? 'R' : 'S';
+    if (scalar instanceof Long) {
+      return 'L';
+    } else if (scalar instanceof BigInteger) {
+      return 'I';
+    } else if (scalar instanceof BigDecimal) {
+      return 'D';
+    }
+    return scalar instanceof Double ? 'R' : 'S';
   }
 
   private static Object read(ByteBuffer in) {

@@ -10,7 +10,7 @@ public record Environment(Map<String, String> variables) {
   }
 
   /** The name of the variable that sets {@code setting}: Rowgate's own, or its CppPools twin. */
-  public @Nullable String variableFor(String setting) {
+  @Nullable String variableFor(String setting) {
     for (String prefix : new String[] {"ROWGATE_", "CPPPOOLS_"}) {
       if (!variables.getOrDefault(prefix + setting, "").isEmpty()) {
         return prefix + setting;

@@ -34,7 +34,7 @@ public final class Section {
    *
    * @throws ConfigException with every problem that it has
    */
-  public static <T> T read(Map<?, ?> root, Environment environment, Function<Section, T> reader) {
+  static <T> T read(Map<?, ?> root, Environment environment, Function<Section, T> reader) {
     List<String> problems = new ArrayList<>();
     T result = new Section("", root, problems, environment).readWith(reader);
     if (!problems.isEmpty()) {
@@ -48,12 +48,12 @@ public final class Section {
   }
 
   /** The keys of an object whose keys are the user's own names. */
-  public List<String> keys() {
+  List<String> keys() {
     return members.keySet().stream().map(String::valueOf).toList();
   }
 
   /** The value as parsed; null if it is absent. */
-  public @Nullable Object raw(String key) {
+  @Nullable Object raw(String key) {
     asked.add(key);
     return members.get(key);
   }
@@ -79,7 +79,7 @@ public final class Section {
   }
 
   /** The path of a file that must be there. */
-  public String requiredFile(String key) {
+  String requiredFile(String key) {
     String name = requiredString(key);
     File file = new File(name);
     if (!name.isEmpty() && !(file.isFile() && file.canRead())) {
@@ -114,7 +114,7 @@ public final class Section {
   }
 
   /** An integer that an environment variable of the same name sets when the file does not. */
-  public int integerOrVariable(String key, int fallback, int min, int max) {
+  int integerOrVariable(String key, int fallback, int min, int max) {
     String variable = environment.variableFor(key.toUpperCase(Locale.ROOT));
     if (has(key) || variable == null) {
       return integer(key, fallback, min, max);
@@ -170,16 +170,16 @@ public final class Section {
   }
 
   /** Reads a nested object; an absent one reads as empty. */
-  public <T> T section(String key, Function<Section, T> reader) {
+  <T> T section(String key, Function<Section, T> reader) {
     Map<?, ?> nested = typed(key, Map.class, "an object");
     return child(key, nested == null ? Map.of() : nested).readWith(reader);
   }
 
-  public <T> @Nullable T optionalSection(String key, Function<Section, T> reader) {
+  <T> @Nullable T optionalSection(String key, Function<Section, T> reader) {
     return has(key) ? section(key, reader) : null;
   }
 
-  public <T> List<T> sections(String key, Function<Section, T> reader) {
+  <T> List<T> sections(String key, Function<Section, T> reader) {
     List<?> items = typed(key, List.class, "an array of objects");
     List<T> results = new ArrayList<>();
     for (int i = 0; items != null && i < items.size(); i++) {

@@ -35,7 +35,7 @@ public record ServerConfig(
             section.optionalSection("tls", TlsConfig::read),
             ClientLimits.read(section));
     if (!config.metricsPrefix.matches("[a-zA-Z][a-zA-Z0-9_]*")) {
-      section.problem("metrics_prefix", "must be letters, digits and underscores");
+      section.problem("metrics_prefix", "must be a letter, then letters, digits and underscores");
     }
     for (String origin : config.corsOrigins) {
       if (!origin.matches("\\*|[a-zA-Z][a-zA-Z0-9+.-]*://[^/*\\s]+/?")) {
@@ -51,7 +51,7 @@ public record ServerConfig(
   }
 
   /** Whether only this machine can reach the host. A name that does not resolve is not. */
-  public static boolean isLoopback(String host) {
+  static boolean isLoopback(String host) {
     try {
       return !host.isEmpty() && InetAddress.getByName(host).isLoopbackAddress();
     } catch (UnknownHostException e) {

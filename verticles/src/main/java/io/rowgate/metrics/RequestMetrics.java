@@ -20,14 +20,13 @@ public final class RequestMetrics {
     rejected = metrics.counter("rejected_requests_total");
     timedOut = metrics.counter("db_acquire_timeout_total");
     redirects = metrics.counter("redirects_total");
-    LatencyWindow window = new LatencyWindow(latencyWindowSize);
-    latency = window;
+    latency = new LatencyWindow(latencyWindowSize);
     for (String quantile : new String[] {"0.5", "0.95", "0.99"}) {
       double rank = Double.parseDouble(quantile);
-      metrics.gauge("api_latency_ms", () -> window.quantileMillis(rank), "quantile", quantile);
+      metrics.gauge("api_latency_ms", () -> latency.quantileMillis(rank), "quantile", quantile);
     }
-    metrics.gauge("api_latency_avg_ms", window::averageMillis);
-    metrics.gauge("api_latency_samples", window::samples);
+    metrics.gauge("api_latency_avg_ms", latency::averageMillis);
+    metrics.gauge("api_latency_samples", latency::samples);
   }
 
   public void received() {

@@ -62,7 +62,7 @@ public final class OpenApi implements Iterator<Buffer> {
     JsonObject bearer =
         JsonObject.of("type", "http", "scheme", "bearer", "description", "An API key or a JWT.");
     JsonObject schemas =
-        Replies.components(ofTables(table -> table.row(false)), ofTables(table -> table.row(true)));
+        Replies.components(ofTables(TableSchemas::cells), ofTables(TableSchemas::row));
     return new JsonObject()
         .put("openapi", "3.1.0")
         .put("info", JsonObject.of("title", "Rowgate", "version", Version.current()))

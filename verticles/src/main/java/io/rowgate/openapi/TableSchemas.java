@@ -53,9 +53,14 @@ final class TableSchemas {
     return takes(operation) ? ref(operation.wireName()) : null;
   }
 
-  /** A row as an object, and as a reply's array; null if the caller may not read. */
-  @Nullable JsonObject row(boolean asObject) {
-    return view.canRead() ? ref(asObject ? "row" : "cells") : null;
+  /** A row as an event's object; null if the caller may not read. */
+  @Nullable JsonObject row() {
+    return view.canRead() ? ref("row") : null;
+  }
+
+  /** A row as a reply's array; null if the caller may not read. */
+  @Nullable JsonObject cells() {
+    return view.canRead() ? ref("cells") : null;
   }
 
   JsonObject components() {

@@ -51,7 +51,10 @@ public final class Schema {
     return changed;
   }
 
-  /** This schema with {@code earlier}'s instance of each unchanged table; itself if all are. */
+  /**
+   * Keeps {@code earlier}'s instance of each unchanged table; is {@code earlier} if nothing
+   * changed.
+   */
   public Schema succeeding(Schema earlier) {
     Set<String> changed = changedSince(earlier);
     if (changed.isEmpty() && sideEffects.isSameAs(earlier.sideEffects)) {

@@ -73,7 +73,7 @@ public final class SideEffects {
     return database + '\0' + table;
   }
 
-  /** The same, for a log that shows the rows that triggers write but not those of cascades. */
+  /** The cascades alone: a log shows the rows that triggers write, but not those of cascades. */
   public SideEffects withoutTriggers() {
     return new SideEffects(byParent.values().stream().flatMap(List::stream).toList(), List.of());
   }

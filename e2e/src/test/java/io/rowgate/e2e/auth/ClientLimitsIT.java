@@ -97,10 +97,10 @@ final class ClientLimitsIT {
                 assertThat(untilClosed(send(hasty, HEALTH + head), "x")).containsOnlyOnce("HTTP/"),
             () -> assertThat(untilClosed(send(hasty, HEALTH), "")).endsWith("OK\n"),
             () ->
-                assertThat(untilClosed(send(hasty, bodyOf("insert", 9999) + "{"), " "))
+                assertThat(untilClosed(send(hasty, headOf("insert", 9999) + "{"), " "))
                     .contains("408", "request_timeout"),
             () ->
-                assertThat(untilClosed(send(hasty, bodyOf("nowhere", 9999)), " ")).contains("404"),
+                assertThat(untilClosed(send(hasty, headOf("nowhere", 9999)), " ")).contains("404"),
             () -> writeUntilClosed(send(hasty, BIG_QUERY.repeat(3)), HEALTH, 100),
             () -> writeUntilClosed(send(hasty, ""), HEALTH.repeat(1000), 0));
     Crowd.run(clients.size(), client -> clients.get(client).run());
@@ -115,7 +115,7 @@ final class ClientLimitsIT {
     Events stream = streamOf("steady");
     List<Socket> idle =
         IntStream.range(0, 2 * CONNECTIONS)
-            .mapToObj(i -> send(small, i % 2 == 0 ? "" : bodyOf("insert", 100)))
+            .mapToObj(i -> send(small, i % 2 == 0 ? "" : headOf("insert", 100)))
             .toList();
     assertThat(
             untilClosed(send(small, last(post("insert", "{\"table\":\"t\",\"values\":{}}"))), ""))
@@ -127,7 +127,7 @@ final class ClientLimitsIT {
 
   @Test
   void stalledUploadsMakeWayForOthers() {
-    String most = bodyOf("insert", 1_000_000) + " ".repeat(900_000);
+    String most = headOf("insert", 1_000_000) + " ".repeat(900_000);
     List<Socket> stalled = IntStream.range(0, 50).mapToObj(i -> send(small, most)).toList();
     await().until(() -> stalled.stream().anyMatch(Sockets::hasReply));
     String large = post("query", " ".repeat(1_000_000) + "{\"table\":\"t\"}");
@@ -177,13 +177,13 @@ final class ClientLimitsIT {
     return socket;
   }
 
-  private static String bodyOf(String operation, int length) {
+  private static String headOf(String operation, int length) {
     return "POST /api/v1/%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
         .formatted(operation, length);
   }
 
   private static String post(String operation, String body) {
-    return bodyOf(operation, body.length()) + body;
+    return headOf(operation, body.length()) + body;
   }
 
   private static String last(String request) {

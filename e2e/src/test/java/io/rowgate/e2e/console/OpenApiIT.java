@@ -174,6 +174,6 @@ class OpenApiIT {
   }
 
   private static Http as(String key) {
-    return gateway.http().header("Authorization", "Bearer " + key);
+    return gateway.http().bearer(key);
   }
 }
