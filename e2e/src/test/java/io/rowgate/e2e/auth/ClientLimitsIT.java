@@ -3,6 +3,10 @@ package io.rowgate.e2e.auth;
 import static io.rowgate.e2e.auth.Sockets.hasReply;
 import static io.rowgate.e2e.auth.Sockets.untilClosed;
 import static io.rowgate.e2e.auth.Sockets.writeUntilClosed;
+import static io.rowgate.e2e.kit.RawRequests.get;
+import static io.rowgate.e2e.kit.RawRequests.head;
+import static io.rowgate.e2e.kit.RawRequests.last;
+import static io.rowgate.e2e.kit.RawRequests.post;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -29,7 +33,7 @@ import org.junit.jupiter.api.Test;
 
 /** Idle, trickling and greedy clients lose their own connections, and keep nobody else out. */
 final class ClientLimitsIT {
-  private static final String HEALTH = "GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n";
+  private static final String HEALTH = get("/health");
   private static final String BIG_QUERY = post("query", "{\"table\":\"big\"}");
   private static final int CONNECTIONS = 100;
 
@@ -88,19 +92,18 @@ final class ClientLimitsIT {
   @Test
   void eachTimeLimitCutsItsKindOfClientAndSparesAQuietStream() {
     Events stream = keep(hasty.events("tables=t")).ready();
-    String head = "GET /health HTTP/1.1\r\nX-Slow: ";
+    String slow = "GET /health HTTP/1.1\r\nX-Slow: ";
     List<Runnable> clients =
         List.of(
             () -> assertThat(untilClosed(send(hasty, ""), "")).isEmpty(),
-            () -> assertThat(untilClosed(send(hasty, head), "x")).isEmpty(),
+            () -> assertThat(untilClosed(send(hasty, slow), "x")).isEmpty(),
             () ->
-                assertThat(untilClosed(send(hasty, HEALTH + head), "x")).containsOnlyOnce("HTTP/"),
+                assertThat(untilClosed(send(hasty, HEALTH + slow), "x")).containsOnlyOnce("HTTP/"),
             () -> assertThat(untilClosed(send(hasty, HEALTH), "")).endsWith("OK\n"),
             () ->
-                assertThat(untilClosed(send(hasty, headOf("insert", 9999) + "{"), " "))
+                assertThat(untilClosed(send(hasty, head("insert", 9999) + "{"), " "))
                     .contains("408", "request_timeout"),
-            () ->
-                assertThat(untilClosed(send(hasty, headOf("nowhere", 9999)), " ")).contains("404"),
+            () -> assertThat(untilClosed(send(hasty, head("nowhere", 9999)), " ")).contains("404"),
             () -> writeUntilClosed(send(hasty, BIG_QUERY.repeat(3)), HEALTH, 100),
             () -> writeUntilClosed(send(hasty, ""), HEALTH.repeat(1000), 0));
     Crowd.run(clients.size(), client -> clients.get(client).run());
@@ -115,7 +118,7 @@ final class ClientLimitsIT {
     Events stream = streamOf("steady");
     List<Socket> idle =
         IntStream.range(0, 2 * CONNECTIONS)
-            .mapToObj(i -> send(small, i % 2 == 0 ? "" : headOf("insert", 100)))
+            .mapToObj(i -> send(small, i % 2 == 0 ? "" : head("insert", 100)))
             .toList();
     assertThat(
             untilClosed(send(small, last(post("insert", "{\"table\":\"t\",\"values\":{}}"))), ""))
@@ -127,7 +130,7 @@ final class ClientLimitsIT {
 
   @Test
   void stalledUploadsMakeWayForOthers() {
-    String most = headOf("insert", 1_000_000) + " ".repeat(900_000);
+    String most = head("insert", 1_000_000) + " ".repeat(900_000);
     List<Socket> stalled = IntStream.range(0, 50).mapToObj(i -> send(small, most)).toList();
     await().until(() -> stalled.stream().anyMatch(Sockets::hasReply));
     String large = post("query", " ".repeat(1_000_000) + "{\"table\":\"t\"}");
@@ -175,18 +178,5 @@ final class ClientLimitsIT {
     Socket socket = keep(gateway.http().socket());
     Unchecked.run(() -> socket.getOutputStream().write(text.getBytes(UTF_8)));
     return socket;
-  }
-
-  private static String headOf(String operation, int length) {
-    return "POST /api/v1/%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
-        .formatted(operation, length);
-  }
-
-  private static String post(String operation, String body) {
-    return headOf(operation, body.length()) + body;
-  }
-
-  private static String last(String request) {
-    return request.replaceFirst("\r\n", "\r\nConnection: close\r\n");
   }
 }

@@ -117,7 +117,7 @@ final class CacheIT {
     gateway.api("select", in("unwatched", select(1))).expect("[[1,11]]");
   }
 
-  /** Scenario C2: a miss is held up after its SELECT, and a write overtakes it. */
+  /** A miss is held up after its SELECT, and a write overtakes it. */
   @ParameterizedTest
   @ValueSource(strings = {"column:'id',value:2", "column:'name',value:'LATE'"})
   void aLateFillIsDropped(String key) throws Exception {

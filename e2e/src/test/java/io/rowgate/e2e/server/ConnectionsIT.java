@@ -68,7 +68,7 @@ final class ConnectionsIT {
     server.close();
   }
 
-  /** Scenario N6, and the other settings that change what a value means. */
+  /** The time zone, and the other settings that change what a value means. */
   @Test
   void sessionsIgnoreTheServersDefaults() {
     direct("select", byId("odd", 1)).expect("[[1,'2024-12-31 19:00:00','ab']]");
@@ -93,7 +93,7 @@ final class ConnectionsIT {
         .isEqualTo(database.value("SELECT id FROM odd WHERE c LIKE 'y%'"));
   }
 
-  /** Scenario C2 (b): a pooled connection carries no old snapshot. */
+  /** A pooled connection carries no old snapshot. */
   @Test
   void everyReadSeesTheLatestCommit() {
     for (int n = 0; n < 20; n++) {
@@ -102,13 +102,15 @@ final class ConnectionsIT {
     }
   }
 
-  /** Scenario N8: the server closes connections that look open. */
+  /** The server closes connections that look open. */
   @Test
   void aReadIsRetriedOnADroppedConnection() {
     Crowd.run(8, client -> direct("select", select(2)).expect(200));
-    database
-        .query("SELECT id FROM information_schema.processlist WHERE user='" + Server.USER + "'")
-        .forEach(row -> database.sql("KILL " + row.get(0)));
+    var sessions =
+        database.query(
+            "SELECT id FROM information_schema.processlist WHERE user='" + Server.USER + "'");
+    assertThat(sessions).isNotEmpty();
+    sessions.forEach(row -> database.sql("KILL " + row.get(0)));
     Crowd.run(8, client -> direct("select", select(2)).expect("[[2,20]]"));
     // A connection that died while idle must not make a write's outcome unknown either.
     eventually(() -> direct("update", increment(9)).expect(200));
@@ -129,7 +131,7 @@ final class ConnectionsIT {
     gateway.api("select", in("main", select(1))).expect("[[1," + (before + 2) + "]]");
   }
 
-  /** With scenario N7: after a restart, MySQL's authentication cache is cold. */
+  /** After a restart, MySQL's authentication cache is cold. */
   @Test
   void aRestartedServerIsPickedUp() {
     direct("update", "{table:'t',where:{column:'id',value:2},set:{n:20}}").expect(200);
@@ -146,7 +148,7 @@ final class ConnectionsIT {
     assertThat(gateway.metric("db_pool_rebuild_total", "pool=direct")).isPositive();
   }
 
-  /** Scenario N7 on MySQL; MariaDB has no certificate by default. */
+  /** MySQL's first login needs TLS; MariaDB has no certificate by default. */
   @Test
   void aTlsSettingThatCannotWorkIsExplained() {
     database.sql("CREATE USER cold IDENTIFIED BY 'pw'; GRANT SELECT ON *.* TO cold");

@@ -1,5 +1,9 @@
 package io.rowgate.e2e.server;
 
+import static io.rowgate.e2e.kit.RawRequests.get;
+import static io.rowgate.e2e.kit.RawRequests.head;
+import static io.rowgate.e2e.kit.RawRequests.last;
+import static io.rowgate.e2e.kit.RawRequests.post;
 import static io.rowgate.e2e.server.Fixtures.byId;
 import static io.rowgate.e2e.server.Fixtures.in;
 import static io.rowgate.e2e.server.Fixtures.select;
@@ -193,9 +197,9 @@ final class HttpIT {
   @Test
   void bodiesAndRequestLinesHaveLimits() throws IOException {
     http.post(SELECT, BODY + " ".repeat(MIB - BODY.length())).expect("[[1,10]]");
-    assertThat(exchange(head("Content-Length: " + (MIB + 1)))).contains(" 413 ", "body_too_large");
+    assertThat(exchange(head("select", MIB + 1))).contains(" 413 ", "body_too_large");
     String chunk = Integer.toHexString(MIB + 1) + "\r\n" + " ".repeat(MIB + 1);
-    assertThat(exchange(head("Transfer-Encoding: chunked") + chunk)).contains(" 413 ");
+    assertThat(exchange(head("select", "Transfer-Encoding: chunked") + chunk)).contains(" 413 ");
 
     String path = "/health?" + "x".repeat(4095 - "GET /health? HTTP/1.1".length());
     http.get(path).expect(200);
@@ -227,8 +231,7 @@ final class HttpIT {
             .map(parts -> post(parts[0], Json.of(parts[1]).toString()))
             .collect(Collectors.joining());
     try (Socket socket = http.socket()) {
-      String last = "GET /health HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
-      socket.getOutputStream().write((requests + last).getBytes(UTF_8));
+      socket.getOutputStream().write((requests + last(get("/health"))).getBytes(UTF_8));
       String replies = new String(socket.getInputStream().readAllBytes(), UTF_8);
       assertThat(replies)
           .containsSubsequence(
@@ -254,7 +257,7 @@ final class HttpIT {
     try (Socket socket = http.socket()) {
       socket
           .getOutputStream()
-          .write(head("Expect: 100-continue\r\nContent-Length: 2").getBytes(UTF_8));
+          .write(head("select", "Expect: 100-continue\r\nContent-Length: 2").getBytes(UTF_8));
       assertThat(new String(socket.getInputStream().readNBytes(12), UTF_8))
           .isEqualTo("HTTP/1.1 100");
     }
@@ -262,14 +265,6 @@ final class HttpIT {
 
   private static String list(int size, String format) {
     return IntStream.range(0, size).mapToObj(format::formatted).collect(Collectors.joining(","));
-  }
-
-  private static String post(String operation, String body) {
-    return head("Content-Length: " + body.length()).replace("select", operation) + body;
-  }
-
-  private static String head(String headers) {
-    return "POST " + SELECT + " HTTP/1.1\r\nHost: localhost\r\n" + headers + "\r\n\r\n";
   }
 
   /** Sends an unfinished request, and reads to the end of the error's JSON. */
