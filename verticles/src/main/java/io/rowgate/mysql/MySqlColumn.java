@@ -94,13 +94,8 @@ public record MySqlColumn(
   }
 
   /** Whether one value may be larger than any reply. */
-  boolean isUnbounded() {
+  private boolean isUnbounded() {
     return dataType.equals("longtext") || dataType.equals("longblob") || dataType.equals("json");
-  }
-
-  /** Whether it is a string or a document that can be longer than this. */
-  boolean mayExceed(int length) {
-    return isUnbounded() || maxLength > length;
   }
 
   /** About the most characters or bytes that one value has. */

@@ -21,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,9 @@ public enum MySqlDialect implements Dialect {
   private static final int LONGEST_INDEXED = 3072;
 
   private static final int SORTED_PREFIX = 400;
+
+  /** The size of TEXT and BLOB. An InnoDB row has room for less than a reply of those. */
+  private static final int LONGEST_TEXT = 65_535;
 
   private final String fillClause;
 
@@ -67,13 +71,28 @@ public enum MySqlDialect implements Dialect {
     return name;
   }
 
-  /** A value that is cut off is still too large, and so is never shown. */
+  /** A value that is cut off, or its row, is still too large, and so is never shown. */
   @Override
-  public String selected(Table table, Column column, int cellBytes) {
+  public String selected(Table table, Column column, BitSet cells, int cellBytes) {
     String selected = selected(table, column);
-    return MySqlColumn.of(column).mayExceed(cellBytes)
-        ? "LEFT(" + selected + "," + (cellBytes + 1) + ")"
+    long widest = MySqlColumn.of(column).widest();
+    boolean sharesReply = cellBytes == Limits.REPLY_BYTES && widest > LONGEST_TEXT;
+    String taken = sharesReply ? lessEarlier(table, column, cells) : "";
+    return sharesReply || widest > cellBytes
+        ? "LEFT(" + selected + "," + (cellBytes + 1) + taken + ")"
         : selected;
+  }
+
+  /** The driver takes in a whole row. */
+  @Override
+  public int largeCellsAtOnce(Table table) {
+    int large = 0;
+    if (MySqlTable.of(table).wide()) {
+      for (Column column : table.columns()) {
+        large += MySqlColumn.of(column).widest() >= LONGEST_TEXT ? 1 : 0;
+      }
+    }
+    return Math.max(1, large);
   }
 
   @Override
@@ -228,6 +247,21 @@ public enum MySqlDialect implements Dialect {
   @Override
   public boolean failsCommitCleanly(SQLException failure) {
     return MySqlErrors.failsCommitCleanly(failure);
+  }
+
+  /** Subtracts the large cells before this one, each at no more than its size in a reply. */
+  private String lessEarlier(Table table, Column column, BitSet cells) {
+    StringBuilder terms = new StringBuilder();
+    for (Column earlier : table.columns().subList(0, column.index())) {
+      MySqlColumn detail = MySqlColumn.of(earlier);
+      if (cells.get(earlier.index()) && detail.widest() > LONGEST_TEXT) {
+        // Counting characters is slow, but text in another charset may shrink in UTF-8.
+        boolean sentAsStored = detail.charset().isEmpty() || detail.charset().startsWith("utf8");
+        terms.append(sentAsStored ? "-IFNULL(LENGTH(" : "-IFNULL(CHAR_LENGTH(");
+        terms.append(column(table, earlier)).append("),0)");
+      }
+    }
+    return terms.toString();
   }
 
   private static boolean isString(Column column) {

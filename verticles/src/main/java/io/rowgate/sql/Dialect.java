@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -63,9 +64,17 @@ public interface Dialect {
     return 0;
   }
 
-  /** As {@link #selected(Table, Column)}, cut off somewhere past this size if SQL must do that. */
-  default String selected(Table table, Column column, int cellBytes) {
+  /**
+   * As {@link #selected(Table, Column)}, for one of a statement's {@code cells}. If SQL must do
+   * that, it is cut off somewhere past this size, or past the room that a reply has for its row.
+   */
+  default String selected(Table table, Column column, BitSet cells, int cellBytes) {
     return selected(table, column);
+  }
+
+  /** How many large values of one row the driver may hold at once; at least one. */
+  default int largeCellsAtOnce(Table table) {
+    return 1;
   }
 
   /** Has the driver refuse values well past this size, if it can. */

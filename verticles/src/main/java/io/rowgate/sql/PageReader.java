@@ -45,7 +45,7 @@ public final class PageReader {
   }
 
   public Page read(Session session) throws SQLException {
-    return session.sparingly(() -> readInTime(session));
+    return session.sparingly(table, () -> readInTime(session));
   }
 
   private Page readInTime(Session session) throws SQLException {

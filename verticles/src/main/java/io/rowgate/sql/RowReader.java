@@ -125,6 +125,7 @@ public final class RowReader {
     mark(key, cells);
     long readBefore = bytesRead;
     return session.sparingly(
+        table,
         () -> {
           bytesRead = readBefore;
           return query(key, values, lock);

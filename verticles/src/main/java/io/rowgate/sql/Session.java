@@ -126,9 +126,10 @@ public final class Session {
    * Runs a read that builds its statements afresh and can be repeated. It is first kept to values
    * that are within the {@link ReadAllowance}; if it meets a larger one, it runs again in its turn.
    */
-  <T> T sparingly(Work<T> read) throws SQLException {
-    if (allowance.cellBytes() < Limits.REPLY_BYTES) {
-      limitCells(allowance.cellBytes());
+  <T> T sparingly(Table table, Work<T> read) throws SQLException {
+    int share = allowance.cellBytes() / dialect.largeCellsAtOnce(table);
+    if (share < Limits.REPLY_BYTES) {
+      limitCells(share);
       try {
         return read.run();
       } catch (SQLException | RowgateException e) {

@@ -87,7 +87,7 @@ public final class Sql {
   Sql selected(BitSet cells) {
     String separator = "";
     for (int cell = cells.nextSetBit(0); cell >= 0; cell = cells.nextSetBit(cell + 1)) {
-      add(separator).add(dialect.selected(table, table.columns().get(cell), cellBytes));
+      add(separator).add(dialect.selected(table, table.columns().get(cell), cells, cellBytes));
       separator = ",";
     }
     return this;
