@@ -24,11 +24,16 @@ final class Charsets {
     String decode(byte[] bytes, int at, int length);
   }
 
-  private final LogServer server;
+  /** Gives the rows of a query. */
+  interface Server {
+    List<List<String>> query(String sql) throws IOException;
+  }
+
+  private final Server server;
   private final Map<String, Decoder> learned = new ConcurrentHashMap<>();
   private final Map<Integer, String> byCollation = new ConcurrentHashMap<>();
 
-  Charsets(LogServer server) {
+  Charsets(Server server) {
     this.server = server;
   }
 
@@ -89,7 +94,11 @@ final class Charsets {
   private static String utf32(byte[] bytes, int at, int length) {
     StringBuilder text = new StringBuilder();
     for (int i = 0; i + 4 <= length; i += 4) {
-      text.appendCodePoint((int) Bytes.big(bytes, at + i, 4));
+      int character = (int) Bytes.big(bytes, at + i, 4);
+      if (!Character.isValidCodePoint(character)) {
+        throw new UndecodableException("a text has an impossible character");
+      }
+      text.appendCodePoint(character);
     }
     return text.toString();
   }

@@ -97,7 +97,7 @@ final class LiveReader implements Runnable {
     }
     boolean foldsCase = BinlogChecks.ofSettings(server).foldsCase();
     TableNames names = new TableNames(server.database(), foldsCase, datasource::schema);
-    Binlog binlog = new Binlog(server, names, new Charsets(server), stamps);
+    Binlog binlog = new Binlog(server, names, new Charsets(server::query), stamps);
     Shapes shapes = new Shapes(binlog, datasource);
     LogReader reader = new LogReader(binlog, shapes, datasource.config(), sink, serverId);
     try {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowgate.codecs.JsonOut;
 import java.util.HexFormat;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,6 +20,14 @@ final class DamagedEventsTest {
       })
   void impossibleTableMapIsUndecodable(String hex) {
     assertThatThrownBy(() -> new TableMap(new Bytes(HexFormat.of().parseHex(hex)), false))
+        .isInstanceOf(UndecodableException.class);
+  }
+
+  /** The labels of a full table map are decoded with the map, before any row. */
+  @Test
+  void textBeyondUnicodeIsUndecodable() {
+    Charsets.Decoder utf32 = new Charsets(sql -> List.of()).decoder("utf32");
+    assertThatThrownBy(() -> utf32.decode(HexFormat.of().parseHex("00110000"), 0, 4))
         .isInstanceOf(UndecodableException.class);
   }
 
