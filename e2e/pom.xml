@@ -83,7 +83,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- The tests mostly wait, and leave the cores to the processes under test. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8 -Dfork=${surefire.forkNumber}</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
           <forkCount>2</forkCount>
         </configuration>
         <executions>
