@@ -39,15 +39,7 @@ final class PeerInvalidationIT {
     relay = new Relay(database.server().port());
     cluster =
         Cluster.fixed(
-            database,
-            2,
-            node ->
-                node.set("/datasources/0/mysql/port", relay.port())
-                    .set("/datasources/0/mysql/tls", "disabled")
-                    // Without TLS, MySQL takes a password only once it has cached it.
-                    .set("/datasources/0/mysql/user", "root")
-                    .set("/datasources/0/mysql/password", "")
-                    .set("/cache/max_staleness_ms", 30_000));
+            database, 2, node -> node.through(relay).set("/cache/max_staleness_ms", 30_000));
   }
 
   @AfterAll

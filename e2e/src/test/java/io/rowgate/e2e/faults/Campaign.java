@@ -2,6 +2,7 @@ package io.rowgate.e2e.faults;
 
 import io.rowgate.e2e.faults.Findings.Kind;
 import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.Level;
 import io.rowgate.e2e.kit.Scratch;
 import io.rowgate.e2e.kit.Unchecked;
 import java.nio.file.Files;
@@ -52,7 +53,7 @@ final class Campaign implements AutoCloseable {
     }
     for (Gateway node : rig.nodes()) {
       Level[] last = new Level[1];
-      if (!Trial.eventually(
+      if (!Clock.eventually(
           () -> {
             last[0] = Level.of(node);
             return last[0].isBackTo(start);
@@ -72,14 +73,8 @@ final class Campaign implements AutoCloseable {
     }
   }
 
-  /** A folder for what a failure leaves behind. */
-  static Path evidence(String name) {
-    Path folder = Scratch.project().resolve("e2e/target/faults").resolve(name);
-    return Unchecked.get(() -> Files.createDirectories(folder));
-  }
-
   private void keepLogs(Scenario scenario) {
-    Path folder = evidence("seed-" + scenario.seed());
+    Path folder = Scratch.evidence("seed-" + scenario.seed());
     for (Gateway node : rig.nodes()) {
       Unchecked.run(() -> Files.writeString(folder.resolve(node.port() + ".log"), node.log()));
     }

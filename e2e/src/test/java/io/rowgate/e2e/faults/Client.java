@@ -51,12 +51,11 @@ final class Client {
   }
 
   private static CompletableFuture<Answer> post(Http node, String operation, byte[] json) {
-    int port = node.uri("/").getPort();
     return node.sendAsync("POST", "/api/v1/" + operation, json)
         .handle(
             (reply, failure) ->
                 new Answer(
-                    port,
+                    node.port(),
                     reply,
                     failure == null || !(failure.getCause() instanceof ConnectException)));
   }

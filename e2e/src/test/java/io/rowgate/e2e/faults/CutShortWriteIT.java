@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
+/** A write that fails in two ways at once is still told what became of it, not given a 500. */
 final class CutShortWriteIT {
   @Test
   void sharedCommitThatIsCancelledAndThenLosesItsConnectionIsRefused() {
@@ -23,8 +24,7 @@ final class CutShortWriteIT {
             Gateway.on(
                     database.sql(
                         "CREATE TABLE t(id INT PRIMARY KEY, n INT); INSERT INTO t VALUES(1,0)"))
-                .set("/datasources/0/mysql/port", relay.port())
-                .set("/datasources/0/mysql/tls", "disabled")
+                .through(relay)
                 .start()) {
       String kills = "SHOW GLOBAL STATUS LIKE 'Com_kill'";
       var killsBefore = database.query(kills);

@@ -1,5 +1,6 @@
 package io.rowgate.e2e.faults;
 
+import io.rowgate.e2e.fuzz.FuzzTarget;
 import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Setup;
 import java.util.HashMap;

@@ -91,11 +91,10 @@ final class Follower implements AutoCloseable {
   }
 
   private void take(Http node) {
-    int port = node.uri("/").getPort();
     try (Events events = node.events(interest.query())) {
       findings.count("subscriptions", 1);
       for (Events.Event event; (event = events.poll()) != null; ) {
-        received.add(new Received(Clock.now(), port, event.id(), event.json()));
+        received.add(new Received(Clock.now(), node.port(), event.id(), event.json()));
         lastId = events.lastId();
         // Dropping inside a snapshot starts it again, so that must be rare for it to ever end.
         int mean = event.type().equals("snapshot") ? 10 * meanEvents : meanEvents;

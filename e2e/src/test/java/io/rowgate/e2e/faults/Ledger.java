@@ -42,10 +42,6 @@ final class Ledger {
     return new ArrayList<>(histories);
   }
 
-  Tables tables() {
-    return tables;
-  }
-
   Tally tally() {
     return tally;
   }

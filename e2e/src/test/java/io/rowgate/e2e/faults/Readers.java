@@ -17,6 +17,23 @@ import java.util.concurrent.Semaphore;
 final class Readers {
   private static final int IN_FLIGHT = 200;
 
+  private enum Way {
+    QUERY,
+    FRESH,
+    MANY,
+    SELECT;
+
+    /** Mostly the ways that the cache serves. */
+    static Way any(Random random) {
+      return switch (random.nextInt(20)) {
+        case 0 -> QUERY;
+        case 1 -> FRESH;
+        case 2, 3 -> MANY;
+        default -> SELECT;
+      };
+    }
+  }
+
   private final Rig rig;
   private final Ledger ledger;
   private final Semaphore room = new Semaphore(IN_FLIGHT);
@@ -33,7 +50,7 @@ final class Readers {
       return;
     }
     Row key = history.table().anyKeyOf(row, random);
-    int way = random.nextInt(20);
+    Way way = Way.any(random);
     Http node = rig.anyNode(random);
     if (room.tryAcquire()) {
       var unused = read(history, key, way, node).whenComplete((done, failure) -> room.release());
@@ -51,23 +68,24 @@ final class Readers {
     for (List<String> columns : history.table().keys()) {
       for (Row key : states.stream().map(row -> row.only(columns)).distinct().toList()) {
         Row spelling = Table.respelled(key, random);
-        answered.add(read(history, spelling, Integer.MAX_VALUE, rig.anyNode(random)));
+        answered.add(read(history, spelling, Way.SELECT, rig.anyNode(random)));
       }
     }
     return answered.stream().map(CompletableFuture::join).reduce(true, Boolean::logicalAnd);
   }
 
-  private CompletableFuture<Boolean> read(History history, Row key, int way, Http node) {
+  private CompletableFuture<Boolean> read(History history, Row key, Way way, Http node) {
     String table = history.table().name();
     var first = key.values().entrySet().iterator().next();
-    boolean many = (way == 2 || way == 3) && key.values().size() == 1;
-    String operation = way == 0 ? "query" : many ? "select-many" : "select";
+    boolean many = way == Way.MANY && key.values().size() == 1;
+    String operation = way == Way.QUERY ? "query" : many ? "select-many" : "select";
     Map<String, Object> body =
         many
             ? Map.of("table", table, "column", first.getKey(), "values", List.of(first.getValue()))
-            : way == 1
+            : way == Way.FRESH
                 ? Map.of("table", table, "where", key.asTerms(), "fresh", true)
                 : Map.of("table", table, "where", key.asTerms());
+    boolean fresh = way == Way.QUERY || way == Way.FRESH;
     long sentAt = Clock.now();
     return Client.send(node, operation, body)
         .thenApply(
@@ -77,7 +95,7 @@ final class Readers {
                   "%s of %s by %s at port %d".formatted(operation, table, key, answer.port());
               if (answer.status() == 200) {
                 Row got = Row.firstIn(answer.reply().json());
-                ledger.reads().add(new Read(history, key, way <= 1, sentAt, answeredAt, got, how));
+                ledger.reads().add(new Read(history, key, fresh, sentAt, answeredAt, got, how));
               } else if (!answer.isPassingFailure()) {
                 ledger.findings().add(Kind.WRONG_ANSWER, how + " got " + answer);
               }

@@ -27,13 +27,7 @@ final class ReusedKeysIT {
     relay = new Relay(database.server().port());
     cluster =
         Cluster.fixed(
-            database,
-            2,
-            setup ->
-                setup
-                    .set("/datasources/0/mysql/port", relay.port())
-                    .set("/datasources/0/mysql/tls", "disabled")
-                    .set("/cache/max_staleness_ms", 60_000));
+            database, 2, setup -> setup.through(relay).set("/cache/max_staleness_ms", 60_000));
   }
 
   @AfterAll

@@ -124,10 +124,8 @@ final class Rig implements AutoCloseable {
     Relay relay = new Relay(database.server().port());
     relays.add(relay);
     return setup
-        .set("/datasources/0/mysql/port", relay.port())
+        .through(relay)
         .set("/datasources/0/mysql/user", USER)
-        .set("/datasources/0/mysql/password", "")
-        .set("/datasources/0/mysql/tls", "disabled")
         .set("/datasources/0/feed/enabled", true);
   }
 }

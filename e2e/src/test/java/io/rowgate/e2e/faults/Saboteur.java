@@ -4,6 +4,7 @@ import io.rowgate.e2e.kit.Child;
 import io.rowgate.e2e.kit.Database;
 import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.RawClient;
 import io.rowgate.e2e.kit.Relay;
 import io.rowgate.e2e.kit.Server;
 import java.util.ArrayList;
@@ -51,18 +52,16 @@ final class Saboteur implements AutoCloseable {
   }
 
   void holdLocks() {
-    try (Bypass holder = new Bypass(database)) {
-      holder.run(Bypass.begin(engine));
-      if (engine != Engine.SQLITE) {
-        holder.run("SELECT * FROM " + any(tables.checked()).name() + " FOR UPDATE");
-      }
-      Clock.sleep(random.nextBoolean() ? LOCK_MS : outage());
-    } catch (IllegalStateException e) {
-      if (!e.getMessage().contains("Deadlock")) {
-        throw e;
-      }
-      holdLocks();
-    }
+    despiteDeadlocks(
+        () -> {
+          try (Bypass holder = new Bypass(database)) {
+            holder.run(Bypass.begin(engine));
+            if (engine != Engine.SQLITE) {
+              holder.run("SELECT * FROM " + any(tables.checked()).name() + " FOR UPDATE");
+            }
+            Clock.sleep(random.nextBoolean() ? LOCK_MS : outage());
+          }
+        });
   }
 
   /** A read-only server; for SQLite, a node whose files may not be written, as on a full disk. */
@@ -115,6 +114,10 @@ final class Saboteur implements AutoCloseable {
         });
   }
 
+  /**
+   * MySQL lets others write to a table while its first user is still loading its foreign keys, and
+   * those writes do not cascade. So the server opens parent and child before it takes clients.
+   */
   void restartDatabase() {
     Server server = database.server();
     if (random.nextBoolean()) {
@@ -122,7 +125,12 @@ final class Saboteur implements AutoCloseable {
     } else {
       server.stop();
     }
-    server.start();
+    server.startWith(
+        """
+        DO (SELECT 1 FROM %1$s.%2$s LIMIT 1);
+        DO (SELECT 1 FROM %1$s.%3$s LIMIT 1);
+        """
+            .formatted(database.name(), tables.account().name(), tables.note().name()));
   }
 
   void freezeConnections() {
@@ -208,13 +216,17 @@ final class Saboteur implements AutoCloseable {
   }
 
   private void changeSchema(String ddl) {
+    despiteDeadlocks(() -> database.sql(ddl));
+  }
+
+  private static void despiteDeadlocks(Runnable work) {
     try {
-      database.sql(ddl);
+      work.run();
     } catch (IllegalStateException e) {
       if (!e.getMessage().contains("Deadlock")) {
         throw e;
       }
-      changeSchema(ddl);
+      despiteDeadlocks(work);
     }
   }
 

@@ -18,9 +18,6 @@ import java.util.function.BooleanSupplier;
 
 /** One seed on a running rig: tables of its own, the workload, the faults, recovery, the checks. */
 final class Trial {
-  /** For whatever must happen in the end. Under the kit's patience with a silent stream. */
-  private static final long PATIENCE_MICROS = 25_000_000;
-
   private static final int CALM_MS = 500;
 
   private final Scenario scenario;
@@ -160,7 +157,7 @@ final class Trial {
   /** What is missing may still be on its way, so that alone is waited for. */
   private void checkStreams() {
     for (Follower follower : followers) {
-      eventually(
+      Clock.eventually(
           () -> {
             Findings sofar = judge(follower);
             return !(sofar.has(Kind.MISSED_CHANGE) || sofar.has(Kind.WRONG_MIRROR))
@@ -191,19 +188,8 @@ final class Trial {
   }
 
   private static void require(String what, BooleanSupplier condition) {
-    if (!eventually(condition)) {
+    if (!Clock.eventually(condition)) {
       throw new AssertionError("Rowgate failed " + what);
     }
-  }
-
-  static boolean eventually(BooleanSupplier condition) {
-    long deadline = Clock.now() + PATIENCE_MICROS;
-    for (long pause = 20; !condition.getAsBoolean(); pause = Math.min(500, pause * 2)) {
-      if (Clock.now() > deadline) {
-        return false;
-      }
-      Clock.sleep(pause);
-    }
-    return true;
   }
 }

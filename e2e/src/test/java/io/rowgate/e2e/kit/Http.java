@@ -68,6 +68,10 @@ public final class Http {
     return header("Authorization", "Bearer " + credential);
   }
 
+  public int port() {
+    return port;
+  }
+
   public URI uri(String path) {
     return URI.create((tls ? "https" : "http") + "://127.0.0.1:" + port + path);
   }

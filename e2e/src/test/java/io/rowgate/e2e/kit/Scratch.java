@@ -1,9 +1,13 @@
 package io.rowgate.e2e.kit;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -18,6 +22,8 @@ public final class Scratch {
 
   private static final Path ROOT = Unchecked.get(() -> Files.createTempDirectory("rowgate-"));
   private static final Set<Integer> GIVEN_PORTS = ConcurrentHashMap.newKeySet();
+  private static final FileChannel PORT_LOCKS = Unchecked.get(Scratch::openPortLocks);
+  private static final int FIRST_PORT = 12_000;
   private static final int GROUP_PORT_OFFSET = 10_000;
 
   static {
@@ -37,6 +43,12 @@ public final class Scratch {
     return Unchecked.get(() -> Files.createTempDirectory(ROOT, name));
   }
 
+  /** A folder that stays, for what a failed seed or fuzzer leaves behind. */
+  public static Path evidence(String name) {
+    Path folder = project().resolve("e2e/target/faults").resolve(name);
+    return Unchecked.get(() -> Files.createDirectories(folder));
+  }
+
   /** The root of the checkout that the running tests were built in. */
   public static Path project() {
     var classes = Scratch.class.getProtectionDomain().getCodeSource().getLocation();
@@ -45,14 +57,16 @@ public final class Scratch {
 
   /**
    * A free loopback port whose default group port is free too. Both lie below the range of outgoing
-   * connections, so nothing takes them while their server restarts.
+   * connections, and no other test JVM is given them while this one lives, so nothing takes them
+   * while their server restarts.
    */
   public static int freePort() {
     while (true) {
-      // Test JVMs that run side by side draw from different ranges.
-      int first = 12_000 + 5000 * (Integer.getInteger("fork", 0) % 2);
-      int port = ThreadLocalRandom.current().nextInt(first, first + 5000);
-      if (GIVEN_PORTS.add(port) && isFree(port) && isFree(port + GROUP_PORT_OFFSET)) {
+      int port = FIRST_PORT + ThreadLocalRandom.current().nextInt(GROUP_PORT_OFFSET);
+      if (GIVEN_PORTS.add(port)
+          && reserve(port)
+          && isFree(port)
+          && isFree(port + GROUP_PORT_OFFSET)) {
         return port;
       }
     }
@@ -72,6 +86,15 @@ public final class Scratch {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static FileChannel openPortLocks() throws IOException {
+    return FileChannel.open(Files.createDirectories(CACHE).resolve("ports.lock"), CREATE, WRITE);
+  }
+
+  /** Locks the port's own byte of the file, until this JVM ends. */
+  private static boolean reserve(int port) {
+    return Unchecked.get(() -> PORT_LOCKS.tryLock(port, 1, false)) != null;
   }
 
   private static boolean isFree(int port) {

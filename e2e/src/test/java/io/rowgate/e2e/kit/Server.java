@@ -1,5 +1,6 @@
 package io.rowgate.e2e.kit;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -7,6 +8,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /**
  * A private MySQL or MariaDB server on a loopback port, on default settings but for MariaDB's row
@@ -58,8 +60,13 @@ public final class Server implements AutoCloseable {
 
   /** Starts again after a stop or a kill, on the same port and data. */
   public void start() {
-    process = installation.start(prefix, folder.resolve("data"), flags);
-    process.await(this::answers);
+    launch(flags);
+  }
+
+  /** As {@link #start()}, but no client gets in until this script, a statement a line, has run. */
+  public void startWith(String script) {
+    Path file = Unchecked.get(() -> Files.writeString(folder.resolve("init.sql"), script));
+    launch(Stream.concat(flags.stream(), Stream.of("--init-file=" + file)).toList());
   }
 
   public void stop() {
@@ -106,6 +113,11 @@ public final class Server implements AutoCloseable {
   public void close() {
     kill();
     Scratch.delete(folder);
+  }
+
+  private void launch(List<String> options) {
+    process = installation.start(prefix, folder.resolve("data"), options);
+    process.await(this::answers);
   }
 
   private boolean answers() {

@@ -59,6 +59,18 @@ public final class Setup {
     return set("/cache/enabled", true);
   }
 
+  /** Has the first datasource's traffic pass a relay, which can read it. */
+  public Setup through(Relay relay) {
+    return set("/datasources/0/mysql/port", relay.port()).withoutDatabaseTls();
+  }
+
+  /** Logs in as root, since without TLS MySQL takes a password only once it has cached it. */
+  public Setup withoutDatabaseTls() {
+    return set("/datasources/0/mysql/tls", "disabled")
+        .set("/datasources/0/mysql/user", "root")
+        .set("/datasources/0/mysql/password", "");
+  }
+
   /** Serves HTTPS with the {@link Certificate}. */
   public Setup tls() {
     return set("/server/tls/cert", Certificate.cert().toString())

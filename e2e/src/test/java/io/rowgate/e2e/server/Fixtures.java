@@ -42,12 +42,7 @@ final class Fixtures {
 
   /** A gateway with no feed whose traffic to the database passes a relay, in the clear. */
   static Setup through(Relay relay, Database database) {
-    return Gateway.on(database)
-        .set("/datasources/0/mysql/port", relay.port())
-        .set("/datasources/0/mysql/tls", "disabled")
-        .set("/datasources/0/mysql/user", "root")
-        .set("/datasources/0/mysql/password", "")
-        .set("/datasources/0/feed/enabled", false);
+    return Gateway.on(database).through(relay).set("/datasources/0/feed/enabled", false);
   }
 
   /** Another program's open transaction, which holds a row's write lock until it is closed. */

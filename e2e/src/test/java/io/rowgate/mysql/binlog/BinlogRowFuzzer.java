@@ -2,7 +2,7 @@ package io.rowgate.mysql.binlog;
 
 import io.rowgate.codecs.JsonOut;
 import io.rowgate.codecs.Row;
-import io.rowgate.e2e.faults.FuzzTarget;
+import io.rowgate.e2e.fuzz.FuzzTarget;
 import io.rowgate.mysql.MySqlColumn;
 import io.rowgate.mysql.MySqlTable;
 import io.rowgate.schema.Column;
@@ -11,6 +11,7 @@ import io.rowgate.schema.ValueType;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -26,6 +27,11 @@ public final class BinlogRowFuzzer {
                   + " blob json vector geometry")
               .split(" ", -1));
 
+  private static final Map<String, String> CHARSETS =
+      Map.of(
+          "8", "latin1", "12", "ujis", "13", "sjis", "45", "utf8mb4", "54", "utf16", "56",
+          "utf16le", "60", "utf32", "63", "binary", "248", "gb18030");
+
   private BinlogRowFuzzer() {}
 
   public static List<byte[]> examples() {
@@ -37,7 +43,13 @@ public final class BinlogRowFuzzer {
             // JSON, as {"a": [1, "b"]}; ENUM, SET and CHAR; a compressed BLOB.
             "05 01f5010400 00 19000000 00 0100 1800 0b000100 020c00 61 0200 0c00 050100 0c0a00 0162",
             "0c 03fefefe06f701f801fe1000 00 01 03 026869",
-            "05 018c010100 00 06 8902cbc80400")
+            "05 018c010100 00 06 8902cbc80400",
+            // Full maps. An unsigned INT and a VARCHAR in Shift JIS; the same with a column
+            // that the table lacks; an ENUM and a SET whose labels are in UTF-32.
+            "15 02030f02280000 010180 02010d 0406026330026331 00 ffffffff 0382a061",
+            "15 02030f02280000 010180 03012d 040602633002787a 00 07000000 026869",
+            "24 02fefe04f701f80100 0406026330026331 0a013c 0606010400000061 0506010400000062"
+                + " 00 01 01")
         .map(hex -> HexFormat.of().parseHex(hex.replace(" ", "")))
         .toList();
   }
@@ -47,11 +59,11 @@ public final class BinlogRowFuzzer {
     Row row;
     try {
       TableMap map = new TableMap(in.slice(in.next()), input.length % 2 == 0);
-      if (map.isFull() || map.columns().isEmpty()) {
-        // A full map's collations are looked up on a server.
+      if (map.columns().isEmpty()) {
         return;
       }
-      row = read(new RowDecoder(map, tableFor(map, input.length), new Charsets(null)), in);
+      Charsets charsets = new Charsets(BinlogRowFuzzer::answer);
+      row = read(new RowDecoder(map, tableFor(map, input.length), charsets), in);
     } catch (UndecodableException reset) {
       return;
     }
@@ -62,6 +74,12 @@ public final class BinlogRowFuzzer {
         FuzzTarget.parseJson(out.toBytes());
       }
     }
+  }
+
+  /** Stands in for the server: the charset of a collation, or any character of an old charset. */
+  private static List<List<String>> answer(String sql) {
+    String answer = sql.contains("CONVERT") ? "é" : CHARSETS.get(sql.replaceFirst(".* ", ""));
+    return answer == null ? List.of() : List.of(List.of(answer));
   }
 
   private static Row read(RowDecoder decoder, Bytes in) {
@@ -79,7 +97,8 @@ public final class BinlogRowFuzzer {
       List<String> fitting = DATA_TYPES.stream().filter(logged.type()::logs).toList();
       String type = fitting.get(choice % fitting.size());
       boolean binary = type.matches(".*(binary|blob)|vector|geometry");
-      String charset = binary ? "" : List.of("utf8mb4", "utf16", "utf32").get(choice % 3);
+      String charset =
+          binary ? "" : List.of("utf8mb4", "utf16", "utf32", "sjis").get(choice / 2 % 4);
       int index = columns.size();
       var detail = new MySqlColumn(index + 1, type, type + "('a','b')", charset, "", 0, false);
       Set<Column.Trait> traits = choice % 5 == 0 ? Set.of(Column.Trait.UNSIGNED) : Set.of();

@@ -1,4 +1,4 @@
-package io.rowgate.e2e.faults;
+package io.rowgate.e2e.size;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +8,8 @@ import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Events;
 import io.rowgate.e2e.kit.Gateway;
 import io.rowgate.e2e.kit.Json;
+import io.rowgate.e2e.kit.Level;
+import io.rowgate.e2e.kit.Unchecked;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -47,7 +49,7 @@ final class LargeSchemaIT {
       await()
           .atMost(Duration.ofMinutes(1))
           .until(() -> node.api("query", "{table:'t999',columns:['later']}").status() == 200);
-      Duration idle = site.cpuFor(() -> Clock.sleep(2000));
+      Duration idle = site.cpuFor(() -> Unchecked.run(() -> Thread.sleep(2000)));
       Level level = Level.of(node);
       System.out.printf(
           "%s: CPU %s for a tenth of the tables, %s for the rest, %s in 2 s of idling; %s%n",

@@ -1,4 +1,4 @@
-package io.rowgate.e2e.faults;
+package io.rowgate.e2e.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package io.rowgate.e2e.faults;
+package io.rowgate.e2e.size;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -8,8 +8,10 @@ import io.rowgate.e2e.kit.Crowd;
 import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Events;
 import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.RawClient;
 import io.rowgate.e2e.kit.Reply;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +36,10 @@ final class LargeRowsIT {
 
   private static final Duration PATIENCE = Duration.ofMinutes(3);
 
-  /** What a query rightly gets on a machine that is too slow for its rows. */
-  private static final int PAST_TIME_LIMIT = 503;
+  /** What a query rightly gets if its turn to read, or its time limit, runs out in a crowd. */
+  private static final int TRY_AGAIN = 503;
+
+  private static final int MANY_COLUMNS = 20;
 
   private static Site site;
   private static Gateway node;
@@ -49,9 +53,16 @@ final class LargeRowsIT {
   @BeforeParameterizedClassInvocation
   static void start(Engine engine) {
     var schema = new StringBuilder();
-    for (String table : List.of("a", "b", "c", "d", "mib", "unread", "huge", "controls")) {
+    for (String table : List.of("a", "b", "c", "d", "mib", "unread", "huge", "controls", "emoji")) {
       schema.append("CREATE TABLE " + table + "(id INT PRIMARY KEY, n INT, body LONGTEXT);");
     }
+    // Generated columns make a large row without the time that it takes to store one.
+    schema.append("CREATE TABLE many(id INT PRIMARY KEY, n INT, unset LONGTEXT");
+    String kibs = engine == Engine.SQLITE ? "hex(zeroblob(512*n))" : "REPEAT(SPACE(1024),n)";
+    for (int i = 0; i < MANY_COLUMNS; i++) {
+      schema.append(",c%d LONGTEXT AS (%s)".formatted(i, kibs));
+    }
+    schema.append(")");
     site = Site.start(engine, schema.toString());
     node = site.node();
   }
@@ -94,10 +105,13 @@ final class LargeRowsIT {
         client -> {
           String table = TABLES.get(client % TABLES.size());
           if (client < TABLES.size()) {
-            assertThat(statusOf("query", "{table:'" + table + "'}")).isIn(200, PAST_TIME_LIMIT);
+            assertThat(statusOf("query", "{table:'" + table + "'}")).isIn(200, TRY_AGAIN);
           }
           await().atMost(PATIENCE).until(() -> statusOf("select", select(table, 1)) == 200);
         });
+    for (String table : TABLES) {
+      await().atMost(PATIENCE).until(() -> statusOf("query", "{table:'" + table + "'}") == 200);
+    }
   }
 
   @Test
@@ -110,11 +124,12 @@ final class LargeRowsIT {
           6,
           client -> {
             if (client % 2 == 0) {
-              assertThat(statusOf("query", "{" + where + "}")).isIn(400, PAST_TIME_LIMIT);
+              assertThat(statusOf("query", "{" + where + "}")).isIn(400, TRY_AGAIN);
             } else {
               patiently(() -> node.api("select", "{" + where + "}")).expect("400 reply_too_large");
             }
           });
+      patiently(() -> node.api("query", "{" + where + "}")).expect("400 reply_too_large");
       patiently(() -> node.api("select", "{" + where + ",columns:['n']}")).expect("[[0]]");
 
       insert("huge", 2, 20 * MIB);
@@ -123,6 +138,30 @@ final class LargeRowsIT {
       patiently(() -> node.api("update", update)).expect("200 {affected_rows:1}");
       events.expect("reset", "{}");
     }
+  }
+
+  @Test
+  void limitIsOnTheSumOfARowsColumns() {
+    int fittingKiB = 15 * 1024 / MANY_COLUMNS;
+    String insert = "INSERT INTO many(id,n) VALUES(1,%d),(2,%d)".formatted(12 * 1024, fittingKiB);
+    // The binary log would store them.
+    site.database()
+        .sql(
+            engine == Engine.SQLITE
+                ? insert
+                : "SET sql_log_bin=0;" + insert + ";SET sql_log_bin=1");
+
+    patiently(() -> node.api("select", select("many", 1))).expect("400 reply_too_large");
+    assertThat(patiently(() -> node.api("select", select("many", 2))).json().at("/rows/0"))
+        .filteredOn(JsonNode::isTextual)
+        .map(cell -> cell.asText().length())
+        .isEqualTo(Collections.nCopies(MANY_COLUMNS, 1024 * fittingKiB));
+  }
+
+  @Test
+  void textOfFourByteCharactersIsRefusedToo() {
+    insert("emoji", 1, 15 * MIB, "'🐙'");
+    patiently(() -> node.api("select", select("emoji", 1))).expect("400 reply_too_large");
   }
 
   @Test
@@ -169,12 +208,14 @@ final class LargeRowsIT {
     insert(table, id, bytes, "'0'");
   }
 
-  private void insert(String table, int id, int bytes, String character) {
-    String text = engine == Engine.SQLITE ? "printf('%%.%dc',%s)" : "REPEAT(%2$s,%1$d)";
+  private void insert(String table, int id, int length, String character) {
     site.database()
-        .sql(
-            "INSERT INTO %s VALUES(%d,0,%s)"
-                .formatted(table, id, text.formatted(bytes, character)));
+        .sql("INSERT INTO %s VALUES(%d,0,%s)".formatted(table, id, repeated(character, length)));
+  }
+
+  private String repeated(String character, int times) {
+    String text = engine == Engine.SQLITE ? "printf('%%.*c',%2$s,%1$s)" : "REPEAT(%s,%s)";
+    return text.formatted(character, times);
   }
 
   private static int statusOf(String operation, String body) {

@@ -1,10 +1,11 @@
-package io.rowgate.e2e.faults;
+package io.rowgate.e2e.size;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowgate.e2e.kit.Database;
 import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.Setup;
 import java.time.Duration;
 import java.util.function.Supplier;
 
@@ -12,8 +13,11 @@ import java.util.function.Supplier;
 record Site(Database database, Gateway node) implements AutoCloseable {
   static Site start(Engine engine, String schema) {
     Database database = engine.newDatabase().sql(schema);
+    Setup setup = Gateway.on(database).cached().jvm("-XX:+ExitOnOutOfMemoryError");
+    // The tests' quick-start JVM is so slow at TLS that a large row would pass a query's time
+    // limit.
     return new Site(
-        database, Gateway.on(database).cached().jvm("-XX:+ExitOnOutOfMemoryError").start());
+        database, (engine == Engine.SQLITE ? setup : setup.withoutDatabaseTls()).start());
   }
 
   /** The processor time that the node spends meanwhile. Other processes do not stretch it. */

@@ -1,43 +1,41 @@
-package io.rowgate.e2e.faults;
+package io.rowgate.e2e.kit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rowgate.e2e.kit.Gateway;
-import io.rowgate.e2e.kit.Json;
-import io.rowgate.e2e.kit.Unchecked;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.InputStream;
 import java.net.Socket;
 
 /** A connection that needs no thread, and reads only when it is told to. */
-final class RawClient implements AutoCloseable {
+public final class RawClient implements AutoCloseable {
   private final Socket socket;
   private final InputStream in;
 
-  RawClient(Gateway node) {
+  public RawClient(Gateway node) {
     socket = node.http().socket();
     in = new BufferedInputStream(Unchecked.get(socket::getInputStream), 512);
   }
 
-  RawClient get(String path) {
+  public RawClient get(String path) {
     return send("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n");
   }
 
   /** Sends a row request, as {@link Json#of} reads it, in ASCII. */
-  RawClient post(String operation, String body) {
+  public RawClient post(String operation, String body) {
     String json = Json.of(body).toString();
     return send(
         "POST /api/v1/%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s"
             .formatted(operation, json.length(), json));
   }
 
-  boolean hasReply() {
+  public boolean hasReply() {
     return Unchecked.get(in::available) > 0;
   }
 
   /** Reads up to and with this ASCII text. */
-  String until(String end) {
+  public String until(String end) {
     StringBuilder read = new StringBuilder();
     while (read.indexOf(end, read.length() - end.length()) < 0) {
       int next = Unchecked.get(in::read);
@@ -49,12 +47,16 @@ final class RawClient implements AutoCloseable {
     return read.toString();
   }
 
-  /** Reads a whole reply. */
-  int status() {
+  /** Reads a whole reply. Fails on a 503 that does not say when to try again. */
+  public int status() {
     String head = until("\r\n\r\n");
     long length = Long.parseLong(head.replaceFirst("(?is).*content-length: (\\d+).*", "$1"));
     Unchecked.run(() -> in.skipNBytes(length));
-    return Integer.parseInt(head.split(" ", 3)[1]);
+    int status = Integer.parseInt(head.split(" ", 3)[1]);
+    if (status == 503) {
+      assertThat(head).containsPattern("(?im)^retry-after: [1-9]");
+    }
+    return status;
   }
 
   @Override

@@ -1,4 +1,4 @@
-package io.rowgate.e2e.faults;
+package io.rowgate.e2e.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -41,7 +41,7 @@ public record FuzzTarget(Class<?> fuzzer, Supplier<List<byte[]>> examples) {
   }
 
   /** The command {@code e2e/faults fuzz}: tells whether each parser lasted this long. */
-  static boolean fuzzAll(int seconds) {
+  public static boolean fuzzAll(int seconds) {
     boolean passed = true;
     for (FuzzTarget target : ALL) {
       Child jazzer = target.start("-max_total_time=" + seconds);
@@ -71,7 +71,7 @@ public record FuzzTarget(Class<?> fuzzer, Supplier<List<byte[]>> examples) {
     command.addAll(List.of("-timeout=30", "-max_len=1024"));
     command.addAll(List.of(limits));
     command.add(corpus.toString());
-    return Child.start(command, Map.of(), Campaign.evidence("fuzz"));
+    return Child.start(command, Map.of(), Scratch.evidence("fuzz"));
   }
 
   @Override

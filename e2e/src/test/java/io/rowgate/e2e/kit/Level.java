@@ -1,9 +1,5 @@
-package io.rowgate.e2e.faults;
+package io.rowgate.e2e.kit;
 
-import io.rowgate.e2e.kit.Child;
-import io.rowgate.e2e.kit.Gateway;
-import io.rowgate.e2e.kit.Scratch;
-import io.rowgate.e2e.kit.Unchecked;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +16,7 @@ import java.util.stream.Stream;
  * @param files descriptors, less the connections that clients keep open
  * @param clients subscribers and requests in progress
  */
-record Level(double heapMiB, long threads, long files, long clients) {
+public record Level(double heapMiB, long threads, long files, long clients) {
   /** The feed's 16 MiB of recent history fills up, and so do statement caches. */
   private static final int HEAP_SLACK_MIB = 24;
 
@@ -32,7 +28,7 @@ record Level(double heapMiB, long threads, long files, long clients) {
 
   private static final String ESTABLISHED = "01";
 
-  static Level of(Gateway node) {
+  public static Level of(Gateway node) {
     long pid = node.process().pid();
     Path process = Path.of("/proc", String.valueOf(pid));
     String jcmd = Scratch.jdkTool("jcmd");
@@ -45,7 +41,7 @@ record Level(double heapMiB, long threads, long files, long clients) {
         (long) (node.metric("feed_subscribers") + node.metric("pool_in_use", "pool=request")));
   }
 
-  boolean isBackTo(Level start) {
+  public boolean isBackTo(Level start) {
     return heapMiB <= start.heapMiB + HEAP_SLACK_MIB
         && threads <= start.threads + POOL_SLACK
         && files <= start.files + POOL_SLACK

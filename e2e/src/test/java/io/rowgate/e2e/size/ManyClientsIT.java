@@ -1,14 +1,24 @@
-package io.rowgate.e2e.faults;
+package io.rowgate.e2e.size;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.rowgate.e2e.kit.Database;
 import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.Level;
+import io.rowgate.e2e.kit.RawClient;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -31,8 +41,11 @@ final class ManyClientsIT {
     site =
         Site.start(
             Engine.anyServer(),
-            "CREATE TABLE t(id INT PRIMARY KEY, n INT); INSERT INTO t VALUES(1,0),(2,0);"
-                + "CREATE TABLE other(id INT PRIMARY KEY); INSERT INTO other VALUES(1)");
+            """
+            CREATE TABLE t(id INT PRIMARY KEY, n INT); INSERT INTO t VALUES(1,0),(2,0);
+            CREATE TABLE other(id INT PRIMARY KEY); INSERT INTO other VALUES(1);
+            CREATE TABLE slow(id INT PRIMARY KEY, body TEXT);
+            CREATE TRIGGER slowly BEFORE INSERT ON slow FOR EACH ROW DO SLEEP(0.1)""");
     node = site.node();
   }
 
@@ -65,10 +78,10 @@ final class ManyClientsIT {
   }
 
   @Test
-  void overloadIsRefusedWithoutWaitingForTheDatabaseAndLosesNothing() {
+  void overloadIsRefusedWithoutWaitingForTheDatabaseAndLosesNothing() throws SQLException {
     connect(CLIENTS);
-    try (Bypass holder = new Bypass(site.database())) {
-      holder.run("BEGIN; SELECT * FROM t WHERE id=2 FOR UPDATE");
+    try (Connection holder = site.database().connect()) {
+      Database.execute(holder, "BEGIN; SELECT * FROM t WHERE id=2 FOR UPDATE");
       String increment = "{table:'t',where:{column:'id',value:2},increment:{n:1}}";
       Duration cpu =
           site.cpuFor(
@@ -91,6 +104,51 @@ final class ManyClientsIT {
       assertThat(client.post("select", "{table:'other',where:{column:'id',value:1}}").status())
           .isEqualTo(200);
     }
+  }
+
+  /** The database is the bottleneck, and the bodies that are sent add up to more than the heap. */
+  @Test
+  void lastingOverloadWritesOnlyWhatItAcknowledgesAndLeavesNothingBehind() {
+    Level before = Level.of(node);
+    connect(CLIENTS / 5);
+    String body = "x".repeat(8 * 1024);
+    Map<Integer, List<String>> idsByStatus =
+        keepSending(35_000, id -> "{table:'slow',values:{id:%d,body:'%s'}}".formatted(id, body));
+
+    assertThat(idsByStatus.keySet()).containsOnly(201, 503);
+    List<String> acknowledged = idsByStatus.get(201);
+    int refused = idsByStatus.get(503).size();
+    System.out.printf("Lasting overload: %d served, %d refused%n", acknowledged.size(), refused);
+    assertThat(refused).as("ten times the load").isGreaterThan(9 * acknowledged.size());
+    assertThat(site.database().query("SELECT id FROM slow FOR UPDATE"))
+        .map(row -> row.get(0))
+        .containsExactlyInAnyOrderElementsOf(acknowledged);
+    node.api("insert", "{table:'slow',values:{id:-1}}").expect(201);
+    disconnect();
+    await().atMost(Duration.ofMinutes(1)).until(() -> Level.of(node), it -> it.isBackTo(before));
+  }
+
+  /** Each client sends the next insert as soon as its last is answered, whatever the answer. */
+  private Map<Integer, List<String>> keepSending(int inserts, IntFunction<String> insert) {
+    record Sent(RawClient client, int id) {}
+    var unanswered = new ArrayDeque<Sent>();
+    int next = 0;
+    for (RawClient client : clients) {
+      unanswered.add(new Sent(client.post("insert", insert.apply(next)), next++));
+    }
+    Map<Integer, List<String>> idsByStatus = new HashMap<>();
+    Instant deadline = Instant.now().plusSeconds(120);
+    for (Sent sent; (sent = unanswered.poll()) != null; ) {
+      if (next < inserts && Instant.now().isBefore(deadline) && !sent.client.hasReply()) {
+        unanswered.add(sent);
+        continue;
+      }
+      idsByStatus.computeIfAbsent(sent.client.status(), s -> new ArrayList<>()).add("" + sent.id);
+      if (next < inserts) {
+        unanswered.add(new Sent(sent.client.post("insert", insert.apply(next)), next++));
+      }
+    }
+    return idsByStatus;
   }
 
   private void subscribeAndTell(int count) {
