@@ -20,7 +20,7 @@ final class Audience {
   /** The subscribers that have equal subscriptions. */
   static final class Group {
     final Selection selection;
-    final Set<Subscriber> members = new LinkedHashSet<>(2);
+    final Set<Follower> members = new LinkedHashSet<>(2);
 
     /** While it is concerned with a stretch: the entries that can matter, or null for any. */
     @Nullable Hits hits;
@@ -93,7 +93,7 @@ final class Audience {
     return groups.values();
   }
 
-  Group add(Subscriber subscriber, Selection selection) {
+  Group add(Follower follower, Selection selection) {
     Group group = groups.get(selection.subscription());
     if (group == null) {
       group = new Group(selection);
@@ -102,12 +102,12 @@ final class Audience {
         index.add(group);
       }
     }
-    group.members.add(subscriber);
+    group.members.add(follower);
     return group;
   }
 
-  void remove(Subscriber subscriber, Group group) {
-    group.members.remove(subscriber);
+  void remove(Follower follower, Group group) {
+    group.members.remove(follower);
     if (group.members.isEmpty()) {
       groups.remove(group.selection.subscription());
       indexes.values().forEach(index -> index.remove(group));

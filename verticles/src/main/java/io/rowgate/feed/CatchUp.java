@@ -2,12 +2,12 @@ package io.rowgate.feed;
 
 import io.rowgate.feed.ChangeLog.Place;
 import io.rowgate.feed.Search.Found;
+import io.vertx.core.Completable;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,7 +24,11 @@ final class CatchUp implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
 
-  private record Request(Mark mark, boolean proven, CompletableFuture<Found> seat) {}
+  /**
+   * @param answer called under this class's lock. It fails as {@link ChangeSource#replay} does.
+   *     Whoever gets a reader must {@linkplain Replay#leave leave} it
+   */
+  record Request(Mark mark, boolean proven, Completable<Found> answer) {}
 
   private final ChangeSource source;
   private final Tables tables;
@@ -41,21 +45,21 @@ final class CatchUp implements AutoCloseable {
     threads = Threads.upTo(READERS, "rowgate-catch-up-" + tables.datasource());
   }
 
-  /**
-   * Completes on any thread, or fails as {@link ChangeSource#replay} does. Cancelling it withdraws
-   * the request. Whoever gets a reader must {@linkplain Replay#leave leave} it.
-   */
-  synchronized CompletableFuture<Found> seat(Mark mark, boolean proven) {
-    Request request = new Request(mark, proven, new CompletableFuture<>());
+  /** Answers the request, now or from a reader's thread. */
+  synchronized void ask(Request request) {
     for (Replay replay : readers) {
-      if (!replay.isFinished() && grant(request, replay, replay.log().find(mark, proven))) {
-        return request.seat;
+      if (!replay.isFinished()
+          && grant(request, replay, replay.log().find(request.mark, request.proven))) {
+        return;
       }
     }
     requests.add(request);
-    var unused = request.seat.whenComplete((seat, failure) -> withdrawIfCancelled(request));
     startReaderFor(request);
-    return request.seat;
+  }
+
+  /** It may have been answered already. */
+  synchronized void withdraw(Request request) {
+    requests.remove(request);
   }
 
   synchronized int readers() {
@@ -92,12 +96,6 @@ final class CatchUp implements AutoCloseable {
     threads.shutdownNow();
   }
 
-  private synchronized void withdrawIfCancelled(Request request) {
-    if (request.seat.isCancelled()) {
-      requests.remove(request);
-    }
-  }
-
   private void read(Replay replay) {
     try {
       replay.run(source);
@@ -117,7 +115,7 @@ final class CatchUp implements AutoCloseable {
     if (starting.remove(replay) && failure != null) {
       List<Request> refused = requests.stream().filter(r -> r.mark.equals(replay.from())).toList();
       refused.forEach(requests::remove);
-      refused.forEach(request -> request.seat.completeExceptionally(failure));
+      refused.forEach(request -> request.answer.fail(failure));
     }
     startReaders();
   }
@@ -147,9 +145,7 @@ final class CatchUp implements AutoCloseable {
       return false;
     }
     replay.join(place);
-    if (!request.seat.complete(new Found(replay, place))) {
-      replay.leave();
-    }
+    request.answer.succeed(new Found(replay, place));
     return true;
   }
 }

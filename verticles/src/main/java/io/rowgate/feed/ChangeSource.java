@@ -1,8 +1,6 @@
 package io.rowgate.feed;
 
-import io.rowgate.schema.Table;
 import java.io.IOException;
-import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** A backend's committed changes. The methods that may block are never called on an event loop. */
@@ -26,12 +24,12 @@ public interface ChangeSource extends AutoCloseable {
   double lagSeconds();
 
   /**
-   * Blocks until a new read of these tables sees every change that the live sink was given before
-   * this call, since a log may run ahead of its tables. A snapshot is read after it.
+   * Blocks until a new read sees every change that the live sink was given before this call, since
+   * a log may run ahead of its tables. A snapshot is read after it.
    *
    * @throws IOException if that cannot be shown now; the client will come back
    */
-  void awaitVisible(Collection<Table> tables) throws IOException, InterruptedException;
+  void awaitVisible() throws IOException, InterruptedException;
 
   /** A start in the database's own spelling, or null if the text is none. Does not block. */
   @Nullable Position parseStart(String text);

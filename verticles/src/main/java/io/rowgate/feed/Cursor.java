@@ -76,6 +76,7 @@ final class Cursor {
     return taken;
   }
 
+  /** A snapshot will show these tables as they are at the mark or later. */
   void cover(Collection<String> tables, Mark until) {
     if (Mark.compare(mark, until) < 0) {
       Map<String, Mark> marks = covered == null ? new HashMap<>() : covered;
@@ -165,9 +166,7 @@ final class Cursor {
     if (!batch.takes(run.frameEnd(row) - run.frameStart(row))) {
       return Stop.BATCH_FULL;
     }
-    batch.beginFrame(sentOfFrame);
-    lens.render(run, row, shape, kind, batch);
-    sentOfFrame = batch.endFrame();
+    sentOfFrame = lens.render(run, row, shape, kind, sentOfFrame, batch);
     return isInsideFrame() ? Stop.BATCH_FULL : null;
   }
 

@@ -2,7 +2,6 @@ package io.rowgate.feed;
 
 import io.rowgate.feed.Audience.Group;
 import io.rowgate.feed.ChangeLog.Place;
-import io.vertx.core.Context;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,7 +10,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves the subscribers of one log on one event loop. Only {@link #signal} is for other threads.
+ * Serves the subscribers of one log on one event loop. The log's thread only signals it.
  *
  * <p>It moves the horizon over the new runs, wakes the parked subscribers whom they may concern,
  * and gives everyone who is awake one write, in turn. What arrives meanwhile joins the writes that
@@ -24,11 +23,11 @@ final class Dispatcher {
 
   private static final int STRETCH_ENTRIES = 16 * 1024;
 
+  private final Streams streams;
   private final ChangeLog log;
   private final @Nullable Replay replay;
-  private final Context context;
   private final Audience audience = new Audience();
-  private final ArrayDeque<Subscriber> awake = new ArrayDeque<>();
+  private final ArrayDeque<Follower> awake = new ArrayDeque<>();
   private final Map<String, Long> lastResets = new HashMap<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
   private final Runnable listener = this::signal;
@@ -40,10 +39,10 @@ final class Dispatcher {
   /**
    * @param replay the reader that fills the log; null for the live log
    */
-  Dispatcher(ChangeLog log, @Nullable Replay replay, Context context, Place start) {
+  Dispatcher(Streams streams, ChangeLog log, @Nullable Replay replay, Place start) {
+    this.streams = streams;
     this.log = log;
     this.replay = replay;
-    this.context = context;
     horizon = start;
     log.listen(listener);
     signal();
@@ -72,25 +71,24 @@ final class Dispatcher {
     return replay != null && replay.isFinished() && entry >= tail().next();
   }
 
-  Group add(Subscriber subscriber, Selection selection) {
-    return audience.add(subscriber, selection);
+  Group add(Follower follower, Selection selection) {
+    return audience.add(follower, selection);
   }
 
-  /** Returns whether it was the last subscriber, which ends this dispatcher. */
-  boolean remove(Subscriber subscriber, Group group) {
-    audience.remove(subscriber, group);
+  /** The last to go ends this dispatcher. */
+  void remove(Follower follower, Group group) {
+    audience.remove(follower, group);
     if (replay != null) {
       replay.leave();
     }
     if (audience.groups().isEmpty()) {
       log.unlisten(listener);
-      return true;
+      streams.forget(this);
     }
-    return false;
   }
 
-  void enqueue(Subscriber subscriber) {
-    awake.add(subscriber);
+  void enqueue(Follower follower) {
+    awake.add(follower);
     signal();
   }
 
@@ -105,9 +103,9 @@ final class Dispatcher {
     }
   }
 
-  void signal() {
+  private void signal() {
     if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
-      context.runOnContext(nothing -> turn());
+      streams.execute(this::turn);
     }
   }
 
@@ -120,7 +118,7 @@ final class Dispatcher {
       long deadline = System.nanoTime() + TURN_NANOS;
       while (leftInRound > 0) {
         leftInRound--;
-        serve(awake.remove());
+        awake.remove().serve();
         if (leftInRound > 0 && System.nanoTime() - deadline > 0) {
           break;
         }
@@ -133,15 +131,6 @@ final class Dispatcher {
       if (!awake.isEmpty() || horizon.next() < tail().next() || mustRelease()) {
         signal();
       }
-    }
-  }
-
-  private void serve(Subscriber subscriber) {
-    try {
-      subscriber.serve(this);
-    } catch (RuntimeException e) {
-      subscriber.abort();
-      throw e;
     }
   }
 
@@ -198,7 +187,7 @@ final class Dispatcher {
   }
 
   private static void wake(Group group, Place from) {
-    for (Subscriber member : group.members) {
+    for (Follower member : group.members) {
       member.wake(from);
     }
   }

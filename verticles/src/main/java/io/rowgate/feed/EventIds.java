@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The text of event ids. Clients store it, so a change needs a new version, which is the first
- * field: {@code 1.<history>.<schema>.<segment>.<offset>.<ordinal>}, the two proofs in base 36 and
- * the rest in decimal. An instance is for one thread.
+ * field: {@code 1.<history>.<schema>.<segment>.<offset>.<ordinal>}, history and schema in base 36
+ * and the rest in decimal. An instance is for one thread.
  */
 final class EventIds {
   /** The id of everything before a snapshot's {@code ready}. There is no resuming from it. */

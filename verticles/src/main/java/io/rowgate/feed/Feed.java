@@ -52,7 +52,7 @@ public final class Feed implements AutoCloseable {
   /**
    * @throws io.rowgate.codecs.RowgateException if the subscription is wrong or not allowed
    */
-  public void check(Subscription subscription, Catalog catalog) {
+  void check(Subscription subscription, Catalog catalog) {
     Limits.check("filter", subscription.filters().size(), Limits.TERMS);
     if (!subscription.filters().isEmpty() && subscription.tables().size() != 1) {
       throw ErrorCode.BAD_REQUEST.because("'filter' needs 'tables' to name exactly one table");

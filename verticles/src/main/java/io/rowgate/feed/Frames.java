@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * onmessage} gets them all. An instance is for one thread.
  */
 final class Frames {
-  static final byte[] ID = new JsonOut().ascii("id: ").toBytes();
+  private static final byte[] ID = new JsonOut().ascii("id: ").toBytes();
 
   private static final byte[] TIME = new JsonOut().ascii(",\"ts_ms\":").toBytes();
 

@@ -63,9 +63,19 @@ final class Lens {
   }
 
   /**
+   * Puts as much of the row's frame into the batch as it takes.
+   *
    * @param kind from {@link #kindOf}
+   * @param sent how much of the frame went out earlier
+   * @return 0 if the frame is complete; otherwise the batch is full, and this much of it is out
    */
-  void render(Run run, int row, Shape shape, Kind kind, Batch batch) {
+  int render(Run run, int row, Shape shape, Kind kind, int sent, Batch batch) {
+    batch.beginFrame(sent);
+    frame(run, row, shape, kind, batch);
+    return batch.endFrame();
+  }
+
+  private void frame(Run run, int row, Shape shape, Kind kind, Batch batch) {
     byte[] frames = run.frames();
     int start = run.frameStart(row);
     int end = run.frameEnd(row);

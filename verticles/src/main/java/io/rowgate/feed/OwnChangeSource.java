@@ -2,11 +2,9 @@ package io.rowgate.feed;
 
 import io.rowgate.config.FeedConfig;
 import io.rowgate.datasource.Datasource;
-import io.rowgate.schema.Table;
 import io.rowgate.sql.OwnChange;
 import java.security.SecureRandom;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +54,7 @@ public final class OwnChangeSource implements ChangeSource {
   }
 
   @Override
-  public void awaitVisible(Collection<Table> tables) {
+  public void awaitVisible() {
     // A change is reported after its commit.
   }
 

@@ -7,6 +7,6 @@ package io.rowgate.feed;
  *
  * @param segment with {@code offset}, the order of boundaries in one history; neither is negative
  * @param history the source's proof that these numbers still mean the same place
- * @param schema the source's fingerprint of the tables' shapes at this place
+ * @param schema a field of the ids' format that no source uses, so 0
  */
 public record Position(long segment, long offset, long history, long schema) {}

@@ -20,7 +20,7 @@ public enum ResetReason {
   /** The client resumed from before its {@code ready}. */
   SNAPSHOT_INTERRUPTED;
 
-  String wireName() {
+  public String wireName() {
     return name().toLowerCase(Locale.ROOT);
   }
 }

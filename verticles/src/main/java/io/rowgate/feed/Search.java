@@ -3,7 +3,6 @@ package io.rowgate.feed;
 import io.rowgate.feed.ChangeLog.Place;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for a subscriber's mark, on its event loop: in the live log, and then with a reader. */
@@ -24,7 +23,7 @@ final class Search {
   private final boolean proven;
   private final int gaps;
   private final Promise<Found> outcome = Promise.promise();
-  private @Nullable CompletableFuture<Found> request;
+  private CatchUp.@Nullable Request request;
   private boolean abandoned;
 
   /**
@@ -48,7 +47,7 @@ final class Search {
   void abandon() {
     abandoned = true;
     if (request != null) {
-      request.cancel(false);
+      feed.catchUp().withdraw(request);
     }
   }
 
@@ -65,8 +64,10 @@ final class Search {
     } else if (triesWhenAhead > 0 && Mark.compare(mark, tail.mark()) > 0) {
       streams.after(RETRY_MILLIS, () -> look(triesWhenAhead - 1));
     } else {
-      request = feed.catchUp().seat(mark, proven);
-      var unused = request.whenCompleteAsync(this::answered, streams::execute);
+      request =
+          new CatchUp.Request(
+              mark, proven, (found, failure) -> streams.execute(() -> answered(found, failure)));
+      feed.catchUp().ask(request);
     }
   }
 

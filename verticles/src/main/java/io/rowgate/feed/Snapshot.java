@@ -74,9 +74,7 @@ final class Snapshot {
         if (!batch.takes(run.frameEnd(row) - run.frameStart(row))) {
           return;
         }
-        batch.beginFrame(sentOfFrame);
-        lens.render(run, row, shape, Kind.SNAPSHOT, batch);
-        sentOfFrame = batch.endFrame();
+        sentOfFrame = lens.render(run, row, shape, Kind.SNAPSHOT, sentOfFrame, batch);
         if (sentOfFrame > 0) {
           return;
         }

@@ -38,7 +38,7 @@ final class SnapshotReader {
   @Nullable Run next(ChangeSource source, Tables tables, RunBuilder builder)
       throws IOException, InterruptedException, ExecutionException {
     if (!begun && !abandoned) {
-      source.awaitVisible(views.stream().map(TableView::table).toList());
+      source.awaitVisible();
       begun = true;
     }
     for (; current < views.size() && !abandoned; current++) {

@@ -25,26 +25,24 @@ final class StreamedScan implements Tables.Scan {
   private static final long POLL_MILLIS = 10;
   private static final int PAGE_BYTES = 256 * 1024;
 
-  private final TableScans scans;
+  private final Turns turns;
   private final Plan.Page plan;
   private final BlockingQueue<List<Row>> pages = new ArrayBlockingQueue<>(1);
-  private final CompletableFuture<Boolean> turn = new CompletableFuture<>();
+  private final CompletableFuture<Void> turn;
   private final CompletableFuture<Boolean> statement;
   private volatile boolean abandoned;
   private volatile boolean handedOver;
   private List<Row> page = new ArrayList<>();
   private int pageBytes;
 
-  StreamedScan(TableScans scans, TableView view, List<Plan.Filter> filters) {
-    this.scans = scans;
+  StreamedScan(TableScans scans, Turns turns, TableView view, List<Plan.Filter> filters) {
+    this.turns = turns;
     plan = new Plan.Page(view, view.project(List.of()), filters, List.of(), 0, null);
-    statement = turn.thenCompose(due -> submit());
-  }
-
-  /** Gives what completes when this scan has ended. */
-  CompletableFuture<?> startAfter(CompletableFuture<?> earlier) {
-    var unused = earlier.whenComplete((result, failure) -> turn.complete(true));
-    return statement;
+    turn = turns.join();
+    statement =
+        turn.thenCompose(
+                due -> scans.submit(view.table(), session -> !abandoned && stream(session)))
+            .whenComplete((ended, failure) -> turns.leave(turn));
   }
 
   @Override
@@ -74,11 +72,8 @@ final class StreamedScan implements Tables.Scan {
   @Override
   public void abandon() {
     abandoned = true;
+    turns.withdraw(turn);
     pages.clear();
-  }
-
-  private CompletableFuture<Boolean> submit() {
-    return scans.submit(plan.table(), session -> !abandoned && stream(session));
   }
 
   private boolean stream(Session session) throws SQLException {

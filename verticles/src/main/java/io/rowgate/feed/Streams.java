@@ -25,7 +25,7 @@ public final class Streams {
   private final Map<Feed, Frames> frames = new HashMap<>();
   private final Batch batch = new Batch(LARGEST_WRITE + SMALLEST_WRITE);
   private final long ticker;
-  private long seconds;
+  private int seconds;
   private long unsent;
 
   public Streams(Context context) {
@@ -34,7 +34,7 @@ public final class Streams {
   }
 
   /**
-   * @param subscription one that the feed has {@linkplain Feed#check checked}
+   * @param subscription one that {@link Feeds#route} has checked
    * @param lastId what the client says that it last got; any text
    */
   public Subscriber open(
@@ -57,7 +57,7 @@ public final class Streams {
   }
 
   /** A coarse clock. */
-  long seconds() {
+  int seconds() {
     return seconds;
   }
 
@@ -72,7 +72,7 @@ public final class Streams {
   }
 
   Dispatcher dispatcherOf(ChangeLog log, @Nullable Replay replay, Place start) {
-    return dispatchers.computeIfAbsent(log, l -> new Dispatcher(l, replay, context, start));
+    return dispatchers.computeIfAbsent(log, l -> new Dispatcher(this, l, replay, start));
   }
 
   void forget(Dispatcher dispatcher) {

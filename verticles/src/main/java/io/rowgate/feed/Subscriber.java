@@ -1,32 +1,26 @@
 package io.rowgate.feed;
 
-import io.rowgate.codecs.JsonOut;
 import io.rowgate.codecs.RowgateException;
-import io.rowgate.feed.Audience.Group;
 import io.rowgate.feed.ChangeLog.Place;
 import io.rowgate.feed.Cursor.Owed;
-import io.rowgate.feed.Cursor.Stop;
 import java.util.Collection;
 import java.util.Objects;
 import java.util.TreeSet;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One open stream, confined to its event loop. It is looking for its place, sending a snapshot, or
- * following a log; there it is queued for a write, waiting for one to drain, or parked.
+ * One open stream, confined to its event loop. It decides what comes next: a {@link Search} for its
+ * place, a {@link Snapshot}, or a stay at a log as a {@link Follower}.
  *
  * <p>It has one write under way at most, and holds no events: what it is owed stays in the log.
  */
 public final class Subscriber {
   private static final Logger LOG = LoggerFactory.getLogger(Subscriber.class);
 
-  private static final int KEEP_ALIVE_SECONDS = 5;
   private static final int STALL_SECONDS = 30;
   private static final int STALL_SECONDS_HOLDING_PAGE = 1;
-  private static final long RESET_SPACING = TimeUnit.MILLISECONDS.toNanos(250);
   private static final int AWAIT_SOURCE_MILLIS = 200;
   private static final int SNAPSHOT_TRIES = 4;
   private static final int SNAPSHOT_RETRY_MILLIS = 300;
@@ -36,22 +30,17 @@ public final class Subscriber {
   private final Wire wire;
   private final Cursor cursor = new Cursor();
   private Selection selection;
-  private @Nullable Dispatcher dispatcher;
-  private @Nullable Group group;
+  private @Nullable Follower follower;
   private @Nullable Snapshot snapshot;
   private @Nullable Search search;
   private int gaps;
-  private long quietUntil = System.nanoTime();
   private boolean greeted;
-  private boolean queued;
-  private boolean parked;
-  private boolean resetTimerSet;
 
   Subscriber(Streams streams, Feed feed, Subscription subscription, Outlet outlet) {
     this.streams = streams;
     this.feed = feed;
     selection = new Selection(subscription, feed.tables());
-    wire = new Wire(streams, outlet, this);
+    wire = new Wire(streams, streams.framesOf(feed), outlet, this);
   }
 
   /** Ends the stream. Its client may come back with the last id that it got. */
@@ -84,57 +73,17 @@ public final class Subscriber {
   /** Does the next thing, unless it is waiting for something that will call this again. */
   void proceed() {
     while (snapshot != null && snapshot.holdsPage() && !wire.isBusy()) {
-      Batch batch = streams.batch();
+      Batch batch = wire.batch();
       snapshot.render(batch);
-      wire.write(batch.out());
+      wire.write(batch);
     }
-    if (snapshot == null && dispatcher != null && !wire.isBusy() && !queued && !parked) {
-      queued = true;
-      dispatcher.enqueue(this);
-    } else if (snapshot != null && !wire.isBusy()) {
+    if (wire.isBusy()) {
+      return;
+    }
+    if (snapshot != null) {
       snapshot.readOn();
-    }
-  }
-
-  /** A parked subscriber has been told that nothing before this place concerns it. */
-  void wake(Place passed) {
-    if (parked) {
-      setParked(false);
-      if (cursor.next() < passed.next()) {
-        cursor.moveTo(passed);
-      }
-      proceed();
-    }
-  }
-
-  /** Its turn in a round: one write. */
-  void serve(Dispatcher caller) {
-    if (caller != dispatcher || !queued) {
-      return;
-    }
-    queued = false;
-    Batch batch = streams.batch();
-    Stop stop = cursor.read(caller, selection, Objects.requireNonNull(group).hits, batch);
-    caller.reached(cursor.next());
-    Owed reset = isResetDue(stop) ? cursor.takeOwed() : null;
-    if (reset != null) {
-      quietUntil = System.nanoTime() + RESET_SPACING;
-      announce(reset.tables(), reset.reason(), batch.out());
-    } else if (batch.out().size() == 0 && isKeepAliveDue() && !cursor.isInsideFrame()) {
-      frames().keepAlive(cursor.owesReset() ? null : cursor.mark(), batch.out());
-    }
-    wire.write(batch.out());
-    if (wire.isClosed()) {
-      return;
-    }
-    if (reset != null && wantsSnapshots()) {
-      takeSnapshot(reset.tables(), SNAPSHOT_TRIES);
-    } else if (stop == Stop.FELL_OFF || (stop == Stop.CAUGHT_UP && caller.endsAt(cursor.next()))) {
-      relocate(caller.replay());
-    } else if (stop == Stop.CAUGHT_UP && !wire.isBusy()) {
-      park();
-    } else {
-      proceed();
+    } else if (follower != null) {
+      follower.proceed();
     }
   }
 
@@ -145,13 +94,46 @@ public final class Subscriber {
       if (wire.idleSeconds() > (inTheWay ? STALL_SECONDS_HOLDING_PAGE : STALL_SECONDS)) {
         abort();
       }
-    } else if (isKeepAliveDue() && parked) {
-      wakeAtHorizon();
-    } else if (isKeepAliveDue() && !queued) {
-      JsonOut out = streams.batch().out();
-      frames().keepAlive(null, out);
-      wire.write(out);
+    } else if (wire.isKeepAliveDue()) {
+      if (follower == null || follower.isHeld()) {
+        wire.keepAlive(null);
+      } else {
+        // In its turn it can give the present id.
+        follower.wake();
+      }
     }
+  }
+
+  /**
+   * Its log has no more for it.
+   *
+   * @param left the reader of that log; null for the live one
+   */
+  void relocate(@Nullable Replay left) {
+    leaveLog();
+    if (cursor.isInsideFrame()) {
+      // A client drops an event that is cut short, and gets it whole when it comes back.
+      end();
+    } else if (left != null && left.failure() != null) {
+      giveUp(left.failure());
+    } else {
+      locate(cursor.mark());
+    }
+  }
+
+  void takeSnapshot(Collection<String> tables) {
+    trySnapshot(tables, SNAPSHOT_TRIES);
+  }
+
+  /** Runs the action later, if the stream is still open. */
+  void after(long millis, Runnable action) {
+    streams.after(
+        millis,
+        () -> {
+          if (!wire.isClosed()) {
+            action.run();
+          }
+        });
   }
 
   private void locate(Mark mark) {
@@ -168,21 +150,9 @@ public final class Subscriber {
     }
   }
 
-  private void relocate(@Nullable Replay left) {
-    detach();
-    if (cursor.isInsideFrame()) {
-      // A client drops an event that is cut short, and gets it whole when it comes back.
-      end();
-    } else if (left != null && left.failure() != null) {
-      giveUp(left.failure());
-    } else {
-      locate(cursor.mark());
-    }
-  }
-
   private void resume(Search.Found found) {
     cursor.moveTo(found.place());
-    attach(found.replay(), found.place());
+    follow(found.replay(), found.place());
     if (!greeted) {
       sendReady();
     }
@@ -198,7 +168,7 @@ public final class Subscriber {
     Place tail = feed.tail();
     gaps = tail.gaps();
     cursor.restartAt(tail);
-    attach(null, tail);
+    follow(null, tail);
     Owed owed = cursor.takeOwed();
     Collection<String> tables = owed == null ? new TreeSet<>() : owed.tables();
     if (reason != null || wantsSnapshots()) {
@@ -209,14 +179,14 @@ public final class Subscriber {
       sendReset(tables, reason);
     }
     if (wantsSnapshots()) {
-      takeSnapshot(tables, SNAPSHOT_TRIES);
+      takeSnapshot(tables);
     } else if (!greeted) {
       sendReady();
     }
     proceed();
   }
 
-  private void takeSnapshot(Collection<String> tables, int tries) {
+  private void trySnapshot(Collection<String> tables, int tries) {
     if (wire.isClosed()) {
       return;
     }
@@ -228,7 +198,7 @@ public final class Subscriber {
         .onComplete(
             done -> {
               snapshot = null;
-              quietUntil = System.nanoTime() + RESET_SPACING;
+              Objects.requireNonNull(follower).deferResets();
               sendReady();
               proceed();
             },
@@ -240,10 +210,7 @@ public final class Subscriber {
   private void snapshotFailed(Collection<String> tables, int tries, Throwable failure) {
     if (tries == 0) {
       LOG.warn("Datasource {}: a snapshot failed: {}", feed.datasource(), failure.toString());
-      JsonOut out = streams.batch().out();
-      Frames.comeBackLater(
-          "The snapshot failed: " + RowgateException.from(failure).getMessage(), out);
-      wire.write(out);
+      wire.comeBackLater("The snapshot failed: " + RowgateException.from(failure).getMessage());
       end();
       return;
     }
@@ -254,83 +221,35 @@ public final class Subscriber {
           if (sentRows) {
             sendReset(tables, ResetReason.SNAPSHOT_INTERRUPTED);
           }
-          takeSnapshot(tables, tries);
+          trySnapshot(tables, tries);
         });
   }
 
   private void sendReady() {
     greeted = true;
-    JsonOut out = streams.batch().out();
-    frames().ready(cursor.mark(), out);
-    wire.write(out);
+    wire.ready(cursor.mark());
   }
 
   private void sendReset(Collection<String> tables, ResetReason reason) {
-    JsonOut out = streams.batch().out();
-    announce(tables, reason, out);
-    wire.write(out);
-  }
-
-  private void announce(Collection<String> tables, ResetReason reason, JsonOut out) {
-    frames().reset(wantsSnapshots() ? null : cursor.mark(), tables, reason, out);
-  }
-
-  private boolean isResetDue(Stop stop) {
-    return stop == Stop.RESET_DUE
-        || (cursor.owesReset()
-            && stop != Stop.FELL_OFF
-            && !cursor.isInsideFrame()
-            && System.nanoTime() - quietUntil >= 0);
-  }
-
-  private boolean isKeepAliveDue() {
-    return wire.idleSeconds() >= KEEP_ALIVE_SECONDS;
+    wire.reset(wire.batch(), wantsSnapshots() ? null : cursor.mark(), tables, reason);
   }
 
   private boolean wantsSnapshots() {
     return selection.subscription().snapshot();
   }
 
-  private void park() {
-    setParked(true);
-    if (cursor.owesReset() && !resetTimerSet) {
-      resetTimerSet = true;
-      after(
-          Math.max(0, TimeUnit.NANOSECONDS.toMillis(quietUntil - System.nanoTime())) + 1,
-          () -> {
-            resetTimerSet = false;
-            wakeAtHorizon();
-          });
-    }
+  private void follow(@Nullable Replay replay, Place place) {
+    ChangeLog log = replay == null ? feed.live() : replay.log();
+    follower =
+        new Follower(this, wire, cursor, streams.dispatcherOf(log, replay, place), selection);
+    selection = follower.selection();
   }
 
-  private void wakeAtHorizon() {
-    if (dispatcher != null) {
-      wake(dispatcher.horizon());
+  private void leaveLog() {
+    if (follower != null) {
+      follower.leave();
+      follower = null;
     }
-  }
-
-  private void setParked(boolean now) {
-    if (dispatcher != null && parked != now) {
-      dispatcher.countParked(now ? 1 : -1);
-    }
-    parked = now;
-  }
-
-  private void attach(@Nullable Replay replay, Place place) {
-    dispatcher = streams.dispatcherOf(replay == null ? feed.live() : replay.log(), replay, place);
-    group = dispatcher.add(this, selection);
-    selection = group.selection;
-  }
-
-  private void detach() {
-    setParked(false);
-    queued = false;
-    if (dispatcher != null && group != null && dispatcher.remove(this, group)) {
-      streams.forget(dispatcher);
-    }
-    dispatcher = null;
-    group = null;
   }
 
   private void close(boolean orderly) {
@@ -338,7 +257,7 @@ public final class Subscriber {
       return;
     }
     wire.close(orderly);
-    detach();
+    leaveLog();
     if (snapshot != null) {
       snapshot.abandon();
       snapshot = null;
@@ -347,19 +266,5 @@ public final class Subscriber {
       search.abandon();
     }
     streams.closed(this, feed);
-  }
-
-  private void after(long millis, Runnable action) {
-    streams.after(
-        millis,
-        () -> {
-          if (!wire.isClosed()) {
-            action.run();
-          }
-        });
-  }
-
-  private Frames frames() {
-    return streams.framesOf(feed);
   }
 }

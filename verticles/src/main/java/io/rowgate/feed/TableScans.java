@@ -25,21 +25,18 @@ final class TableScans {
   private final Datasource datasource;
   private final Context context;
 
-  /** These hold a connection from their first row to their last, so they go one at a time. */
-  private CompletableFuture<?> lastStreamedScan = CompletableFuture.completedFuture(null);
+  /** A streamed scan holds a connection from its first row to its last. */
+  private final Turns streamed = new Turns();
 
   TableScans(Datasource datasource, Context context) {
     this.datasource = datasource;
     this.context = context;
   }
 
-  synchronized Tables.Scan open(TableView view, List<Plan.Filter> filters) {
-    if (PageReader.canPage(dialect(), view)) {
-      return new PagedScan(this, view, filters);
-    }
-    StreamedScan scan = new StreamedScan(this, view, filters);
-    lastStreamedScan = scan.startAfter(lastStreamedScan);
-    return scan;
+  Tables.Scan open(TableView view, List<Plan.Filter> filters) {
+    return PageReader.canPage(dialect(), view)
+        ? new PagedScan(this, view, filters)
+        : new StreamedScan(this, streamed, view, filters);
   }
 
   Dialect dialect() {

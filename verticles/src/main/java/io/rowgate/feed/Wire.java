@@ -1,19 +1,24 @@
 package io.rowgate.feed;
 
-import io.rowgate.codecs.JsonOut;
 import io.vertx.core.Future;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
 
 /** A subscriber's outlet, with the account of what it has been given and has yet to send. */
 final class Wire {
+  private static final int KEEP_ALIVE_SECONDS = 5;
+
   private final Streams streams;
+  private final Frames frames;
   private final Outlet outlet;
   private final Subscriber subscriber;
   private int unsent;
-  private long lastProgress;
+  private int lastProgress;
   private boolean closed;
 
-  Wire(Streams streams, Outlet outlet, Subscriber subscriber) {
+  Wire(Streams streams, Frames frames, Outlet outlet, Subscriber subscriber) {
     this.streams = streams;
+    this.frames = frames;
     this.outlet = outlet;
     this.subscriber = subscriber;
     lastProgress = streams.seconds();
@@ -28,20 +33,57 @@ final class Wire {
   }
 
   /** Since a write last began or ended. */
-  long idleSeconds() {
+  int idleSeconds() {
     return streams.seconds() - lastProgress;
   }
 
+  boolean isKeepAliveDue() {
+    return idleSeconds() >= KEEP_ALIVE_SECONDS;
+  }
+
+  /** An empty batch, to be written before the event loop does anything else. */
+  Batch batch() {
+    return streams.batch();
+  }
+
+  void ready(Mark mark) {
+    Batch batch = batch();
+    frames.ready(mark, batch.out());
+    write(batch);
+  }
+
+  /**
+   * Writes the batch, with a reset at its end.
+   *
+   * @param mark null if a snapshot follows
+   */
+  void reset(Batch batch, @Nullable Mark mark, Collection<String> tables, ResetReason reason) {
+    frames.reset(mark, tables, reason, batch.out());
+    write(batch);
+  }
+
+  void keepAlive(@Nullable Mark mark) {
+    Batch batch = batch();
+    frames.keepAlive(mark, batch.out());
+    write(batch);
+  }
+
+  void comeBackLater(String why) {
+    Batch batch = batch();
+    Frames.comeBackLater(why, batch.out());
+    write(batch);
+  }
+
   /** If this leaves the wire busy, the subscriber is told to proceed when it no longer is. */
-  void write(JsonOut frames) {
-    int bytes = frames.size();
+  void write(Batch batch) {
+    int bytes = batch.out().size();
     if (bytes == 0 || closed) {
       return;
     }
     if (!isBusy()) {
       lastProgress = streams.seconds();
     }
-    Future<?> sent = outlet.write(frames);
+    Future<?> sent = outlet.write(batch.out());
     if (!sent.succeeded() && !closed) {
       count(bytes);
       sent.onComplete(done -> sent(bytes), failure -> subscriber.abort());

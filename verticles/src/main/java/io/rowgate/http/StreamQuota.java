@@ -11,8 +11,23 @@ import org.jspecify.annotations.Nullable;
 final class StreamQuota {
   private record Holder(Identity.Kind kind, String name) {}
 
+  /** One caller's count, which its streams share. Each runs it as it ends. */
+  private final class Share implements Runnable {
+    private final Holder holder;
+    private int streams;
+
+    Share(Holder holder) {
+      this.holder = holder;
+    }
+
+    @Override
+    public void run() {
+      giveBack(this);
+    }
+  }
+
   private final ClientLimits limits;
-  private final Map<Holder, Integer> held = new HashMap<>();
+  private final Map<Holder, Share> shares = new HashMap<>();
   private int total;
 
   StreamQuota(ClientLimits limits) {
@@ -27,7 +42,8 @@ final class StreamQuota {
     Identity.Kind kind = identity.kind();
     Holder holder = new Holder(kind, kind == Identity.Kind.ANONYMOUS ? address : identity.name());
     int most = kind == Identity.Kind.TOKEN ? limits.streamsPerUser() : limits.streamsPerClient();
-    if (held.getOrDefault(holder, 0) >= most) {
+    Share share = shares.get(holder);
+    if (share != null && share.streams >= most) {
       throw ErrorCode.TOO_MANY_STREAMS.because(
           "This caller has " + most + " open streams, the limit of server.max_streams_per_caller");
     }
@@ -35,12 +51,15 @@ final class StreamQuota {
       return null;
     }
     total++;
-    held.merge(holder, 1, Integer::sum);
-    return () -> giveBack(holder);
+    share = shares.computeIfAbsent(holder, Share::new);
+    share.streams++;
+    return share;
   }
 
-  private synchronized void giveBack(Holder holder) {
+  private synchronized void giveBack(Share share) {
     total--;
-    held.computeIfPresent(holder, (same, count) -> count == 1 ? null : count - 1);
+    if (--share.streams == 0) {
+      shares.remove(share.holder);
+    }
   }
 }

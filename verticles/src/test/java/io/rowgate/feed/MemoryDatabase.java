@@ -176,7 +176,7 @@ final class MemoryDatabase implements ChangeSource, Tables {
   }
 
   @Override
-  public synchronized void awaitVisible(Collection<Table> tables) {
+  public synchronized void awaitVisible() {
     show();
   }
 
@@ -222,9 +222,7 @@ final class MemoryDatabase implements ChangeSource, Tables {
 
   @Override
   public List<TableView> recent(String name) {
-    return Stream.ofNullable(
-            exposed().stream().filter(view -> view.name().equals(name)).findFirst().orElse(null))
-        .toList();
+    return exposed().stream().filter(view -> view.name().equals(name)).toList();
   }
 
   /** Ignores filters and rules, as a loose collation might. */

@@ -164,12 +164,13 @@ class EventsIT {
 
   @ParameterizedTest
   @MethodSource(Engine.ALL)
-  void aTableWithoutAKeyHasSnapshotsForACrowd(Engine engine) {
+  void aTableWithoutAKeyHasSnapshotsForACrowdThatComesAndGoes(Engine engine) {
     Gateway gateway = gateway(engine);
     Crowd.run(12, client -> expectKeylessSnapshot(gateway));
   }
 
   private static void expectKeylessSnapshot(Gateway gateway) {
+    gateway.events("tables=keyless&snapshot=true").close();
     try (Events events = gateway.events("tables=keyless&snapshot=true")) {
       List<Event> rows = events.until("ready");
       assertThat(rows).hasSize(ROWS + 2);

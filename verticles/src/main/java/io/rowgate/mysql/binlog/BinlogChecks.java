@@ -17,11 +17,11 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Whether a server can give a change feed and prove a cache fresh, and what to do if not. */
-public final class BinlogChecks {
+final class BinlogChecks {
   private static final int PRIVILEGE_MISSING = 1227;
   private static final int ACCESS_DENIED = 1045;
 
-  public enum Effect {
+  enum Effect {
     /** There is no feed, and so no cache without {@code sole_writer}. */
     NO_FEED,
     /** There is a feed, but a change could be left out of the log. */
@@ -34,7 +34,7 @@ public final class BinlogChecks {
    * @param cause a clause, as it would follow "since"
    * @param remedy the exact SQL or setting
    */
-  public record Problem(Effect effect, String cause, String remedy) {
+  record Problem(Effect effect, String cause, String remedy) {
     @Override
     public String toString() {
       return cause + " (to mend it: " + remedy + ")";
@@ -66,7 +66,7 @@ public final class BinlogChecks {
    *
    * @throws IOException if the server cannot be reached
    */
-  public static List<Problem> run(MySqlSettings settings, FeedConfig feed, Schema schema)
+  static List<Problem> run(MySqlSettings settings, FeedConfig feed, Schema schema)
       throws IOException {
     try (LogServer server = new LogServer(settings, feed)) {
       return run(server, schema);

@@ -9,10 +9,8 @@ import io.rowgate.feed.ChangeSource;
 import io.rowgate.feed.HistoryLostException;
 import io.rowgate.feed.Position;
 import io.rowgate.mysql.MySqlSettings;
-import io.rowgate.schema.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
@@ -97,7 +95,7 @@ public final class BinlogSource implements ChangeSource {
   }
 
   @Override
-  public void awaitVisible(Collection<Table> tables) throws IOException, InterruptedException {
+  public void awaitVisible() throws IOException, InterruptedException {
     history().shapes().visibility().awaitHead();
   }
 

@@ -8,7 +8,6 @@ import io.rowgate.feed.ResetReason;
 import io.rowgate.schema.Key;
 import io.rowgate.schema.Table;
 import java.util.Collection;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,13 +48,13 @@ final class EvictingSink implements ChangeSink {
 
   @Override
   public void reset(Collection<String> tables, ResetReason reason) {
-    cache.flush(tables, label(reason));
+    cache.flush(tables, reason.wireName());
     feed.reset(tables, reason);
   }
 
   @Override
   public void resetAll(ResetReason reason) {
-    cache.flushAll(label(reason));
+    cache.flushAll(reason.wireName());
     feed.resetAll(reason);
   }
 
@@ -76,9 +75,5 @@ final class EvictingSink implements ChangeSink {
   @Override
   public boolean isOpen() {
     return true;
-  }
-
-  private static String label(ResetReason reason) {
-    return reason.name().toLowerCase(Locale.ROOT);
   }
 }

@@ -6,12 +6,13 @@ import java.util.Locale;
 final class SqlWords {
   private final String sql;
   private final boolean backslashEscapes;
-  private int at;
-  private String text = "";
-  private boolean quoted;
 
   /** Whether a double quote starts a name, in which a backslash is an ordinary character. */
   private final boolean ansiQuotes;
+
+  private int at;
+  private String text = "";
+  private boolean quoted;
 
   SqlWords(String sql, boolean backslashEscapes, boolean ansiQuotes) {
     this.sql = sql;
