@@ -147,7 +147,7 @@ final class Lens {
       if (i > 0) {
         batch.put(PUNCTUATION, 1, 2);
       }
-      int nameStart = run.cellStart(shape, image, cell) - shape.name(cell).length;
+      int nameStart = run.cellStart(shape, image, cell) - shape.opening(cell).length + 1;
       batch.put(run.frames(), nameStart, run.cellEnd(image, cell));
     }
     batch.put(PUNCTUATION, 2, 3);

@@ -109,7 +109,7 @@ final class Run {
   }
 
   int cellStart(Shape shape, int image, int cell) {
-    return cellEdges[image + cell] + 1 + shape.name(cell).length;
+    return cellEdges[image + cell] + shape.opening(cell).length;
   }
 
   int cellEnd(int image, int cell) {

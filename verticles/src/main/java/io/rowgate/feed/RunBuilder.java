@@ -97,7 +97,8 @@ final class RunBuilder {
   private void key(Shape shape, Row row) {
     char separator = '{';
     for (int cell : shape.keyCells()) {
-      row.writeCell(cell, out.raw(separator).raw(shape.name(cell)));
+      byte[] opening = shape.opening(cell);
+      row.writeCell(cell, out.raw(separator).raw(opening, 1, opening.length - 1));
       separator = ',';
     }
     if (separator == '{') {
@@ -118,7 +119,7 @@ final class RunBuilder {
     }
     cellEdges[edges++] = out.size();
     for (int cell = 0; cell < width; cell++) {
-      row.writeCell(cell, out.raw(cell == 0 ? '{' : ',').raw(shape.name(cell)));
+      row.writeCell(cell, out.raw(shape.opening(cell)));
       cellEdges[edges++] = out.size();
     }
     out.raw('}');

@@ -35,7 +35,7 @@ final class Shape {
 
   private final Table table;
   private final Map<Kind, byte[]> heads = new EnumMap<>(Kind.class);
-  private final byte[][] names;
+  private final byte[][] openings;
   private final int[] cells;
   private final int[] keyCells;
 
@@ -46,9 +46,15 @@ final class Shape {
       Frames.begin(kind.name().toLowerCase(Locale.ROOT), datasource, head);
       heads.put(kind, head.ascii(",\"table\":").text(table.name()).ascii(",\"key\":").toBytes());
     }
-    names =
+    openings =
         table.columns().stream()
-            .map(column -> new JsonOut(32).text(column.name()).raw(':').toBytes())
+            .map(
+                column ->
+                    new JsonOut(32)
+                        .raw(column.index() == 0 ? '{' : ',')
+                        .text(column.name())
+                        .raw(':')
+                        .toBytes())
             .toArray(byte[][]::new);
     cells = cellsOf(table.columns());
     keyCells = cellsOf(table.identity());
@@ -71,9 +77,9 @@ final class Shape {
     return Objects.requireNonNull(heads.get(kind));
   }
 
-  /** A column's quoted name and a colon. */
-  byte[] name(int cell) {
-    return names[cell];
+  /** What precedes a cell in a whole row: a brace or a comma, the quoted name, and a colon. */
+  byte[] opening(int cell) {
+    return openings[cell];
   }
 
   int[] cells() {

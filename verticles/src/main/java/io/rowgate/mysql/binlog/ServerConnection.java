@@ -12,6 +12,7 @@ import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.rowgate.mysql.MySqlSettings;
 import io.rowgate.mysql.MySqlSettings.Tls;
+import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +25,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
 
 /** One session as the feed's user. The binlog library logs in and frames the commands. */
 final class ServerConnection implements Closeable {
@@ -36,7 +38,7 @@ final class ServerConnection implements Closeable {
   private static final int END = 0xFE;
   private static final int ERROR = 0xFF;
 
-  private final Socket socket = new Socket();
+  private final Socket socket = new BufferedSocket();
   private final PacketChannel channel;
   private final boolean mariadb;
   private final InputStream input;
@@ -163,5 +165,22 @@ final class ServerConnection implements Closeable {
     Bytes packet = new Bytes(channel.read());
     throwIfError(packet);
     return packet;
+  }
+
+  /**
+   * TLS would otherwise make two system calls for each record, the first for its five-byte head.
+   */
+  private static final class BufferedSocket extends Socket {
+    private static final int BUFFER_BYTES = 128 << 10;
+
+    private @Nullable InputStream buffered;
+
+    @Override
+    public InputStream getInputStream() throws IOException {
+      if (buffered == null) {
+        buffered = new BufferedInputStream(super.getInputStream(), BUFFER_BYTES);
+      }
+      return buffered;
+    }
   }
 }
