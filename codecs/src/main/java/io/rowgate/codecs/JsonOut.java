@@ -7,8 +7,11 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
@@ -21,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonOut {
   private static final int LONGEST_LONG = 20;
+  private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   private final int initialCapacity;
   private byte[] bytes;
@@ -215,7 +221,18 @@ public final class JsonOut {
   }
 
   private static boolean isPlain(byte[] text, int offset, int length) {
-    for (int i = offset; i < offset + length; i++) {
+    int i = offset;
+    for (; i <= offset + length - Long.BYTES; i += Long.BYTES) {
+      // Eight at a time: an ASCII byte gets its high bit when more is taken from it than it has.
+      long word = (long) WORDS.get(text, i);
+      long controls = word - ' ' * EACH_BYTE;
+      long quotes = (word ^ ('"' * EACH_BYTE)) - EACH_BYTE;
+      long backslashes = (word ^ ('\\' * EACH_BYTE)) - EACH_BYTE;
+      if (((word | controls | quotes | backslashes) & (0x80 * EACH_BYTE)) != 0) {
+        return false;
+      }
+    }
+    for (; i < offset + length; i++) {
       if (!isPlain(text[i])) {
         return false;
       }

@@ -28,6 +28,18 @@ class JsonValuesTest {
         .isEqualTo(new JsonOut().text(text).toString());
   }
 
+  @Example
+  void everyByteIsEscapedAtEveryPlace() {
+    for (int place = 0; place < 20; place++) {
+      for (int value = 0; value < 256; value++) {
+        byte[] bytes = "x".repeat(21).getBytes(UTF_8);
+        bytes[1 + place] = (byte) value;
+        assertThat(new JsonOut().utf8(bytes, 1, 20).toBytes())
+            .isEqualTo(new JsonOut().text(new String(bytes, 1, 20, UTF_8)).toBytes());
+      }
+    }
+  }
+
   @Property(seed = "2")
   void realsReadBackBitForBit(@ForAll long bits) {
     double real = Double.longBitsToDouble(bits);
