@@ -60,7 +60,7 @@ class ConnectionsIT {
   }
 
   @Test
-  void c1AnEventThatOutrunsItsCommitLeavesNoOldRowInTheCacheOrInASnapshot() {
+  void anEventThatOutrunsItsCommitLeavesNoOldRowInTheCacheOrInASnapshot() {
     scene.table("slow");
     String setting = scene.isMariadb() ? "rpl_semi_sync_master" : "rpl_semi_sync_source";
     scene.run(
@@ -117,7 +117,7 @@ class ConnectionsIT {
   }
 
   @Test
-  void n2APurgeGivesAReset() {
+  void aPurgeGivesAReset() {
     scene.table("purged");
     String id = scene.lastId();
     relay.refuse();
@@ -135,7 +135,7 @@ class ConnectionsIT {
   }
 
   @Test
-  void n2ALogThatIsResetGivesAResetEvenWhenItGrowsBackToTheSamePlace() {
+  void aLogThatIsResetGivesAResetEvenWhenItGrowsBackToTheSamePlace() {
     scene.table("twice");
     scene.db.sql(resetLogs());
     scene.awaitReset();
@@ -156,7 +156,7 @@ class ConnectionsIT {
   }
 
   @Test
-  void n3AFrozenSocketIsGivenUpAndNothingIsMissed() {
+  void aFrozenSocketIsGivenUpAndNothingIsMissed() {
     scene.table("frozen");
     try (Database other = server.newDatabase()) {
       other.sql(
@@ -176,7 +176,7 @@ class ConnectionsIT {
   }
 
   @Test
-  void n4AReplicaWithTheSameIdCostsNoReset() throws Exception {
+  void aReplicaWithTheSameIdCostsNoReset() throws Exception {
     scene.table("twin");
     for (int round = 0; round < 2; round++) {
       long before = connections();

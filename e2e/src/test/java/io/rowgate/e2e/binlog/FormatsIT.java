@@ -15,7 +15,7 @@ class FormatsIT extends OnScene {
           + " UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9)";
 
   @Test
-  void b1PartialImagesResetTheirTable() {
+  void partialImagesResetTheirTable() {
     scene.table("part");
     String minimal = "SET binlog_row_image=MINIMAL; %s; SET binlog_row_image=FULL";
     scene.expect(minimal.formatted("UPDATE part SET a=11"), "part", "[[1,11,20]]", "reset part");
@@ -70,7 +70,7 @@ class FormatsIT extends OnScene {
   }
 
   @Test
-  void b5XaCountsFromItsCommit() {
+  void xaCountsFromItsCommit() {
     scene.table("xa");
     String prepare = "XA START 'x'; UPDATE %s.xa SET a=%d WHERE id=1; XA END 'x'; ";
     try (Database other = engine.newDatabase()) {
@@ -93,7 +93,7 @@ class FormatsIT extends OnScene {
   }
 
   @Test
-  void b5ALargePreparedTransactionIsFetchedAgain() {
+  void aLargePreparedTransactionIsFetchedAgain() {
     scene.run("CREATE TABLE xl(id INT PRIMARY KEY, v LONGTEXT)");
     assertThat(
             scene.events(
@@ -105,7 +105,7 @@ class FormatsIT extends OnScene {
   }
 
   @Test
-  void b6RolledBackRowsAreNotGiven() {
+  void rolledBackRowsAreNotGiven() {
     scene.table("undo_t");
     scene.run("CREATE TABLE plain_t(id INT PRIMARY KEY) ENGINE=MyISAM");
     String work =
@@ -126,7 +126,7 @@ class FormatsIT extends OnScene {
   }
 
   @Test
-  void b7AnEventOverTheCapResetsItsTable() {
+  void anEventOverTheCapResetsItsTable() {
     scene.table("beside");
     scene.run("CREATE TABLE big(id INT PRIMARY KEY, v LONGBLOB)");
     scene.run("INSERT INTO big VALUES(1, REPEAT('x', 9000000))");
@@ -135,14 +135,14 @@ class FormatsIT extends OnScene {
   }
 
   @Test
-  void b7ACompressedTransactionMayBeOverTheCap() {
+  void aCompressedTransactionMayBeOverTheCap() {
     scene.run("CREATE TABLE noise(id INT PRIMARY KEY, v BLOB)");
     withCompression(
         () -> assertThat(scene.events(fill("noise", 4, "RANDOM_BYTES(1000)"))).hasSize(10_000));
   }
 
   @Test
-  void b7AMillionRowsPassThroughASmallHeapWithoutThoseRolledBack() {
+  void aMillionRowsPassThroughASmallHeapWithoutThoseRolledBack() {
     scene.run("CREATE TABLE bulk(id INT PRIMARY KEY, v CHAR(100))");
     scene.unsubscribe();
     try (Events events = scene.gateway.events("tables=bulk").ready()) {
@@ -173,7 +173,7 @@ class FormatsIT extends OnScene {
   }
 
   @Test
-  void n1AnIdResumesInsideATransactionAfterARestart() {
+  void anIdResumesInsideATransactionAfterARestart() {
     scene.table("resumed");
     String plain = Scene.head(scene.db);
     List<Event> events =

@@ -26,7 +26,7 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
-  void c3CascadesResetOnlyTheTablesTheyCanReach() {
+  void cascadesResetOnlyTheTablesTheyCanReach() {
     scene.run(
         """
         CREATE TABLE shelf(id INT PRIMARY KEY, n INT);
@@ -58,7 +58,7 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
-  void c3CascadesAreFollowedFromAnotherDatabaseAndWithinATable() {
+  void cascadesAreFollowedFromAnotherDatabaseAndWithinATable() {
     try (Database other = engine.newDatabase()) {
       other.sql("CREATE TABLE owner(id INT PRIMARY KEY); INSERT INTO owner VALUES(7)");
       scene.run(
@@ -86,7 +86,7 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
-  void c3ATriggersRowsAreGiven() {
+  void aTriggersRowsAreGiven() {
     scene.table("fired");
     scene.table("counted");
     assertThat(
@@ -102,7 +102,7 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
-  void c4RowsRemovedByDdl() {
+  void rowsRemovedByDdl() {
     scene.table("cut");
     try (Database other = engine.newDatabase()) {
       other.sql("CREATE TABLE cut(id INT PRIMARY KEY); TRUNCATE cut; DROP TABLE cut");
@@ -125,7 +125,7 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
-  void c5AStatementMayHaveChangedAnyTable() {
+  void aStatementMayHaveChangedAnyTable() {
     scene.table("st");
     scene.run(
         "CREATE VIEW sv AS SELECT * FROM st",
@@ -142,7 +142,7 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
-  void c6UnloggedDdlIsFoundByTheNextRow() {
+  void unloggedDdlIsFoundByTheNextRow() {
     scene.table("quiet");
     assertThat(
             scene.run(
@@ -155,7 +155,7 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
-  void d1AReaderThatIsBehindNeverMislabelsARow() {
+  void aReaderThatIsBehindNeverMislabelsARow() {
     scene.table("moved");
     var events =
         whilePaused(
@@ -169,7 +169,7 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
-  void d1OldRowsNeedFullMetadataOnceTheProcessHasRestarted() {
+  void oldRowsNeedFullMetadataOnceTheProcessHasRestarted() {
     scene.table("blind");
     scene.table("named");
     scene.table("steady");
@@ -194,7 +194,7 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
-  void d2ARenameSwapKeepsItsSubscribers() {
+  void aRenameSwapKeepsItsSubscribers() {
     scene.table("swap");
     scene.run("CREATE TABLE _gho(id INT PRIMARY KEY, note VARCHAR(5), a INT, b INT)");
     scene.run("INSERT INTO _gho VALUES(1,'n',10,20)");

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Scenarios E: a stock EventSource in Chromium, and an nginx with nothing but a proxy_pass. */
+/** A stock EventSource in Chromium, and an nginx with nothing but a proxy_pass. */
 class BrowserIT {
   /** Mirrors a stream, and notes the rows that it holds after each event. */
   private static final String MIRROR =

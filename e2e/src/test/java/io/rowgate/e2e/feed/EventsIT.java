@@ -53,8 +53,9 @@ class EventsIT {
                     + caseless
                     + ", price DECIMAL(8,2), ratio FLOAT, flag BOOLEAN, data BLOB, day DATE)",
                 "CREATE TABLE busy(id INT PRIMARY KEY, n INT); INSERT INTO busy VALUES" + many,
+                "CREATE TABLE paged(id INT PRIMARY KEY, n INT); INSERT INTO paged VALUES" + many,
                 "CREATE TABLE keyless(id INT, n INT); INSERT INTO keyless VALUES(1,1)," + many);
-    var exposed = List.of("plain", "pair", "resumed", "shown", "typed", "busy", "keyless");
+    var exposed = List.of("plain", "pair", "resumed", "shown", "typed", "busy", "paged", "keyless");
     return Gateway.on(database).set("/datasources/0/tables", exposed).start();
   }
 
@@ -160,6 +161,22 @@ class EventsIT {
     try (Events events = gateway(engine).events("tables=typed&snapshot=true&filter=day:never")) {
       events.ready();
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource(Engine.ALL)
+  void aSnapshotOfManyPagesHasEachRowOnce(Engine engine) {
+    Gateway gateway = gateway(engine);
+    Crowd.run(
+        4,
+        client -> {
+          try (Events events = gateway.events("tables=paged&snapshot=true")) {
+            for (int id = 0; id < ROWS; id++) {
+              assertThat(events.next().json().at("/key/id").asInt(-1)).isEqualTo(id);
+            }
+            events.ready();
+          }
+        });
   }
 
   @ParameterizedTest

@@ -7,13 +7,14 @@ import io.rowgate.e2e.kit.Database;
 import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Events;
 import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.RawRequests;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Scenario E7, in the kit's heap of 256 MB. */
+/** Subscribers of every pace, in the kit's heap of 256 MB. */
 class SlowSubscriberIT {
   private static final int ROWS = 50_000;
   private static final String NEW_ID = "\"new_value\":{\"id\":";
@@ -36,8 +37,7 @@ class SlowSubscriberIT {
       for (int i = 0; i < 20; i++) {
         Socket socket = gateway.http().socket();
         dead.add(socket);
-        String request = "GET /events HTTP/1.1\r\nHost: localhost\r\n\r\n";
-        socket.getOutputStream().write(request.getBytes(US_ASCII));
+        socket.getOutputStream().write(RawRequests.get("/events").getBytes(US_ASCII));
       }
       database.sql(
           "INSERT INTO big SELECT a.n * 1000 + b.n, REPEAT('x', 1000)"
