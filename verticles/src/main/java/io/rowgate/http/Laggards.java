@@ -1,7 +1,5 @@
 package io.rowgate.http;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -10,18 +8,25 @@ import org.jspecify.annotations.Nullable;
  * first. They are dropped when their time is up, and sooner when somebody else needs the room.
  */
 final class Laggards {
-  interface Laggard {
+  /** It holds its own links, since every request joins and leaves such a list. */
+  abstract static class Laggard {
+    private @Nullable Laggard older;
+    private @Nullable Laggard newer;
+    private boolean waiting;
+    private long since;
+
     /**
      * Gives back its room and ends its request.
      *
      * @param late whether its time is up
      */
-    void drop(boolean late);
+    abstract void drop(boolean late);
   }
 
-  private final Map<Laggard, Long> waitingSince = new LinkedHashMap<>();
   private final long graceNanos;
   private final long limitNanos;
+  private @Nullable Laggard oldest;
+  private @Nullable Laggard newest;
 
   /**
    * @param graceMillis how long one may keep room that another needs
@@ -32,36 +37,56 @@ final class Laggards {
   }
 
   void add(Laggard laggard, long now) {
-    waitingSince.put(laggard, now);
+    laggard.waiting = true;
+    laggard.since = now;
+    join(newest, laggard);
+    join(laggard, null);
   }
 
   /** Whether it was still waiting. */
   boolean remove(Laggard laggard) {
-    return waitingSince.remove(laggard) != null;
+    if (!laggard.waiting) {
+      return false;
+    }
+    join(laggard.older, laggard.newer);
+    laggard.waiting = false;
+    laggard.older = null;
+    laggard.newer = null;
+    return true;
   }
 
   /** Drops the oldest, if it has had its grace and is not the one that asks. */
   boolean makeRoom(@Nullable Laggard asking) {
-    return dropOldest(System.nanoTime() - graceNanos, asking, false);
+    return oldest != asking && dropOldest(System.nanoTime() - graceNanos, false);
   }
 
   void sweep(long now) {
-    while (dropOldest(now - limitNanos, null, true)) {
+    while (dropOldest(now - limitNanos, true)) {
       // The next may be late too.
     }
   }
 
-  private boolean dropOldest(long before, @Nullable Laggard except, boolean late) {
-    if (waitingSince.isEmpty()) {
+  private boolean dropOldest(long before, boolean late) {
+    Laggard laggard = oldest;
+    if (laggard == null || laggard.since - before > 0) {
       return false;
     }
-    Map.Entry<Laggard, Long> oldest = waitingSince.entrySet().iterator().next();
-    if (oldest.getValue() - before > 0 || oldest.getKey().equals(except)) {
-      return false;
-    }
-    Laggard laggard = oldest.getKey();
-    waitingSince.remove(laggard);
+    remove(laggard);
     laggard.drop(late);
     return true;
+  }
+
+  /** Makes two neighbours; null stands for an end of the list. */
+  private void join(@Nullable Laggard older, @Nullable Laggard newer) {
+    if (older == null) {
+      oldest = newer;
+    } else {
+      older.newer = newer;
+    }
+    if (newer == null) {
+      newest = older;
+    } else {
+      newer.older = older;
+    }
   }
 }

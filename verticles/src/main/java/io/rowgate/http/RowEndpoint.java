@@ -128,7 +128,7 @@ public final class RowEndpoint {
   }
 
   /** One request, from its first byte to its reply. It holds a place in the pool and a buffer. */
-  private final class Exchange implements Completable<Reply>, Laggards.Laggard {
+  private final class Exchange extends Laggards.Laggard implements Completable<Reply> {
     private final long started = System.nanoTime();
     private final Operation operation;
     private final HttpServerRequest request;
@@ -183,7 +183,7 @@ public final class RowEndpoint {
     }
 
     @Override
-    public void drop(boolean late) {
+    void drop(boolean late) {
       release();
       refuseUnread(
           request,
@@ -217,10 +217,9 @@ public final class RowEndpoint {
 
     private void sendCharged(int status, int bytes) {
       Laggards.Laggard reader =
-          late -> {
-            pool.replies().giveBack(bytes);
-            ClientConnection.abort(request);
-          };
+          new Laggards.Laggard() {
+@Override
+void drop(boolean late) { pool.replies().giveBack(bytes); ClientConnection.abort(request); } };
       unsent.add(reader, System.nanoTime());
       Responses.send(request.response(), status, takeOutput())
           .onComplete(
