@@ -1,22 +1,19 @@
 package io.rowgate.cache;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.RemovalCause;
+import io.rowgate.cache.Entry.Alias;
+import io.rowgate.cache.Entry.Held;
 import io.rowgate.codecs.Row;
 import io.rowgate.config.CacheConfig;
 import io.rowgate.metrics.CountByReason;
 import io.rowgate.metrics.Metrics;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.RowName;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.Table;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -31,11 +28,6 @@ import org.jspecify.annotations.Nullable;
  * holds the entry's lock: whichever comes second sees the other.
  */
 public final class RowCache {
-  /** What the JVM spends on an entry besides its cells. */
-  private static final int ENTRY_OVERHEAD = 240;
-
-  private static final int HITS_PER_SAMPLE = 8;
-
   /** One shape of a table. Entries whose ticket is not above {@code flushedAt} are dead. */
   private static final class Shelf {
     final Table table;
@@ -47,61 +39,20 @@ public final class RowCache {
     }
   }
 
-  /** A key's value. A long is held in place, which saves a hit one trip to memory. */
-  private static final class Name {
-    final Key key;
-    final long number;
-    final @Nullable Object other;
-
-    Name(Key key, Object value) {
-      this.key = key;
-      number = value instanceof Long whole ? whole : 0;
-      other = value instanceof Long ? null : value;
-    }
-
-    /** A key instance belongs to one shape of one table. */
-    @Override
-    @SuppressWarnings("ReferenceEquality")
-    public boolean equals(Object that) {
-      return that instanceof Name name
-          && key == name.key
-          && number == name.number
-          && Objects.equals(other, name.other);
-    }
-
-    @Override
-    public int hashCode() {
-      return System.identityHashCode(key)
-          + (other == null ? Long.hashCode(number) : other.hashCode());
-    }
-  }
-
-  private sealed interface Entry {}
-
-  /**
-   * @param direct whether its identity is known to find it; a value that is not of its column's
-   *     type can look like another in JSON
-   */
-  private record Held(Row row, long ticket, boolean direct) implements Entry {}
-
-  private record Alias(Name identity, long ticket) implements Entry {}
-
   private final String datasource;
   private final CacheConfig config;
   private final Freshness freshness;
   private final FillGuard guard = new FillGuard();
-  private final Cache<Name, Entry> entries;
+  private final EntryStore entries;
   private final LongAdder hits;
   private final LongAdder misses;
   private final LongAdder invalidations;
   private final LongAdder droppedFills;
   private final LongAdder mergedMisses;
-  private final LongAdder bytes = new LongAdder();
   private final CountByReason bypasses;
   private final CountByReason flushes;
   private volatile Map<String, Shelf> shelves = Map.of();
   private volatile boolean switchedOn = true;
-  private volatile boolean crowded;
 
   /**
    * @param maxBytes at most the configured limit; less if the heap is small
@@ -116,32 +67,9 @@ public final class RowCache {
     invalidations = metrics.counter("cache_invalidations_total", tags);
     droppedFills = metrics.counter("cache_backfill_dropped_total", tags);
     mergedMisses = metrics.counter("cache_singleflight_merged_total", tags);
-    LongAdder evictions = metrics.counter("cache_evictions_total", tags);
     bypasses = new CountByReason(metrics, "cache_bypass_total", datasource, "disabled", "unproven");
     flushes = new CountByReason(metrics, "cache_flush_total", datasource, "side_effect", "schema");
-    // Caffeine has one bound. An entry weighs at least its share of it, which makes that two.
-    int share = (int) Math.max(1, Math.min(1 << 30, maxBytes / config.maxEntries()));
-    entries =
-        Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(Math.min(maxBytes, share * config.maxEntries()))
-            .<Name, Entry>weigher((name, entry) -> Math.max(share, size(name, entry)))
-            .expireAfterWrite(Duration.ofMillis(config.ttlMs()))
-            .removalListener(
-                (name, entry, cause) -> {
-                  if (name != null && entry != null) {
-                    bytes.add(-size(name, entry));
-                  }
-                  if (cause.wasEvicted()) {
-                    evictions.increment();
-                  }
-                  if (cause == RemovalCause.SIZE) {
-                    crowded = true;
-                  }
-                })
-            .build();
-    metrics.gauge("cache_entries", this::settledSize, tags);
-    metrics.gauge("cache_bytes", bytes::sum, tags);
+    entries = new EntryStore(config, maxBytes, metrics, tags);
   }
 
   public Freshness freshness() {
@@ -188,20 +116,20 @@ public final class RowCache {
 
   /** For a read that the cache {@link #admits}. */
   public @Nullable Row get(Table table, Key key, Object value) {
-    Entry entry = find(new Name(key, value));
-    Held held = entry instanceof Held itself && itself.direct ? itself : null;
+    Entry entry = entries.find(new Name(key, value));
+    Held held = entry instanceof Held itself && itself.direct() ? itself : null;
     if (entry instanceof Alias alias
-        && find(alias.identity) instanceof Held target
-        && target.ticket == alias.ticket) {
+        && entries.find(alias.identity()) instanceof Held target
+        && target.ticket() == alias.ticket()) {
       held = target;
     }
     Shelf shelf = shelves.get(table.name());
-    if (held == null || shelf == null || shelf.table != table || isFlushed(shelf, held.ticket)) {
+    if (held == null || shelf == null || shelf.table != table || isFlushed(shelf, held.ticket())) {
       misses.increment();
       return null;
     }
     hits.increment();
-    return held.row;
+    return held.row();
   }
 
   /** To be taken before sending a query whose rows will be given to {@link #fill}. */
@@ -223,17 +151,11 @@ public final class RowCache {
     }
     Name identity = new Name(identityKey, stored);
     Held offered = new Held(row, ticket, key == identityKey || identityKey.isExact());
-    Entry kept =
-        entries.asMap().compute(identity, (name, present) -> choose(shelf, name, present, offered));
+    Entry kept = entries.put(identity, present -> choose(shelf, identity, present, offered));
     Name asked = new Name(key, value);
-    if (kept instanceof Held held && held.row.equals(row) && !asked.equals(identity)) {
-      Alias alias = new Alias(identity, held.ticket);
-      entries
-          .asMap()
-          .compute(
-              asked,
-              (name, present) ->
-                  guard.allows(ticket, name.hashCode()) ? counted(name, alias) : present);
+    if (kept instanceof Held held && held.row().equals(row) && !asked.equals(identity)) {
+      Alias alias = new Alias(identity, held.ticket());
+      entries.put(asked, present -> guard.allows(ticket, asked.hashCode()) ? alias : present);
     }
   }
 
@@ -254,13 +176,13 @@ public final class RowCache {
     } else if (shelf != null && key != null) {
       Name name = new Name(key, value);
       guard.evicted(name.hashCode());
-      entries.invalidate(name);
+      entries.remove(name);
       invalidations.increment();
     }
   }
 
   public void evict(Invalidation invalidation) {
-    for (Invalidation.RowName row : invalidation.rows()) {
+    for (RowName row : invalidation.rows()) {
       evict(row.table(), row.key(), row.value());
     }
     flush(invalidation.tables(), "side_effect");
@@ -278,7 +200,7 @@ public final class RowCache {
 
   public void flushAll(String reason) {
     shelves.values().forEach(this::kill);
-    entries.invalidateAll();
+    entries.clear();
     flushes.count(reason);
   }
 
@@ -306,34 +228,18 @@ public final class RowCache {
     shelves = next;
   }
 
-  /**
-   * Telling Caffeine of a hit costs more than the look-up, and lengthens the collector's pauses. It
-   * needs to know only once rows compete for room, and then a sample shows it the hot ones.
-   */
-  private @Nullable Entry find(Name name) {
-    return crowded && ThreadLocalRandom.current().nextInt(HITS_PER_SAMPLE) == 0
-        ? entries.getIfPresent(name)
-        : entries.policy().getIfPresentQuietly(name);
-  }
-
   private @Nullable Entry choose(Shelf shelf, Name name, @Nullable Entry present, Held offered) {
-    if (!guard.allows(offered.ticket, name.hashCode()) || isFlushed(shelf, offered.ticket)) {
+    if (!guard.allows(offered.ticket(), name.hashCode()) || isFlushed(shelf, offered.ticket())) {
       droppedFills.increment();
       return present;
     }
     // Replacing a live entry with its equal would only orphan its aliases.
-    return present instanceof Held held
-            && held.row.equals(offered.row)
-            && !isFlushed(shelf, held.ticket)
-        ? held.direct || !offered.direct
-            ? held
-            : counted(name, new Held(held.row, held.ticket, true))
-        : counted(name, offered);
-  }
-
-  private Entry counted(Name name, Entry entry) {
-    bytes.add(size(name, entry));
-    return entry;
+    if (present instanceof Held held
+        && held.row().equals(offered.row())
+        && !isFlushed(shelf, held.ticket())) {
+      return held.direct() || !offered.direct() ? held : new Held(held.row(), held.ticket(), true);
+    }
+    return offered;
   }
 
   private void flush(Shelf shelf, String reason) {
@@ -347,25 +253,5 @@ public final class RowCache {
 
   private static boolean isFlushed(Shelf shelf, long ticket) {
     return ticket <= shelf.flushedAt.get();
-  }
-
-  private long settledSize() {
-    entries.cleanUp();
-    return entries.estimatedSize();
-  }
-
-  private static int size(Name name, Entry entry) {
-    return ENTRY_OVERHEAD
-        + sizeOf(name.other)
-        + (entry instanceof Held held ? held.row.bytes() + 4 * held.row.width() : 0);
-  }
-
-  private static int sizeOf(@Nullable Object value) {
-    if (value instanceof Collection<?> parts) {
-      return parts.stream().mapToInt(part -> 32 + sizeOf(part)).sum();
-    }
-    return value instanceof String text
-        ? 2 * text.length()
-        : value instanceof ByteBuffer blob ? blob.capacity() : 0;
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rowgate.cache.Invalidation;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.RowName;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.Table;
 import io.vertx.core.buffer.Buffer;
@@ -26,7 +27,7 @@ record StaleRows(String datasource, Invalidation invalidation) {
     Buffer out = Buffer.buffer();
     write(out, datasource);
     Set<String> tables = new HashSet<>(invalidation.tables());
-    for (Invalidation.RowName row : invalidation.rows()) {
+    for (RowName row : invalidation.rows()) {
       Buffer name = Buffer.buffer();
       write(name, List.of(row.table().name(), keyShape(row.table(), row.key()), row.value()));
       if (out.length() + name.length() <= MAX_BYTES) {
@@ -46,7 +47,7 @@ record StaleRows(String datasource, Invalidation invalidation) {
     ByteBuffer in = ByteBuffer.wrap(bytes);
     String datasource = (String) read(in);
     Schema schema = schemas.apply(datasource);
-    List<Invalidation.RowName> rows = new ArrayList<>();
+    List<RowName> rows = new ArrayList<>();
     Set<String> tables = new HashSet<>();
     while (schema != null && in.hasRemaining()) {
       Object item = read(in);
@@ -54,7 +55,7 @@ record StaleRows(String datasource, Invalidation invalidation) {
         Table table = schema.table((String) row.get(0));
         Key key = table == null ? null : keyOfShape(table, row.get(1));
         if (table != null && key != null) {
-          rows.add(new Invalidation.RowName(table, key, row.get(2)));
+          rows.add(new RowName(table, key, row.get(2)));
         } else {
           tables.add((String) row.get(0));
         }

@@ -1,39 +1,25 @@
 package io.rowgate.datasource;
 
 import io.rowgate.cache.Invalidation;
-import io.rowgate.cache.RowCache;
 import io.rowgate.codecs.ErrorCode;
 import io.rowgate.codecs.Reply;
 import io.rowgate.codecs.RowgateException;
 import io.rowgate.datasource.WorkQueue.Batch;
 import io.rowgate.metrics.PoolUsage;
-import io.rowgate.plan.Plan;
-import io.rowgate.schema.Column;
-import io.rowgate.schema.Key;
-import io.rowgate.schema.Schema;
 import io.rowgate.sql.Committer.Patience;
 import io.rowgate.sql.ConnectionPool;
-import io.rowgate.sql.Effects;
 import io.rowgate.sql.PendingWrite;
 import io.rowgate.sql.SchemaChanged;
 import io.rowgate.sql.Session;
 import io.rowgate.sql.TimeLimit;
-import io.rowgate.sql.Transactions;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Runs a batch on a worker thread, and sees to it that each of its jobs is answered once. */
 final class BatchRunner {
-  /** Without a feed, nothing would report an unconfirmed write that lands after its eviction. */
-  private static final Duration LATE_WRITE = Duration.ofMinutes(1);
-
   private interface Step {
     void run(Session session) throws SQLException;
   }
@@ -55,33 +41,6 @@ final class BatchRunner {
     this.connections = connections;
     this.resubmit = resubmit;
     retryNanos = retryWindow.toNanos();
-  }
-
-  /** The lane of a write that may have to wait for a lock: its row's, or one of its own. */
-  static Lane waitingLane(Plan plan) {
-    Object row = plan instanceof Plan.Write write ? rowOf(write) : null;
-    return new Lane(Lane.Kind.WAITING_WRITE, plan.table(), row != null ? row : new Object());
-  }
-
-  /** An insert that gives a whole key names a row too, so that one lock holds one connection. */
-  private static @Nullable Object rowOf(Plan.Write write) {
-    Plan.Target target = write.target();
-    if (target != null) {
-      return target.value();
-    }
-    for (Key key : write.table().keys()) {
-      List<Object> parts = new ArrayList<>();
-      for (Column column : key.columns()) {
-        Plan.Assignment given = write.assignmentTo(column);
-        if (given != null && given.value() != null) {
-          parts.add(given.value());
-        }
-      }
-      if (parts.size() == key.columns().size()) {
-        return key.valueOf(parts);
-      }
-    }
-    return null;
   }
 
   @SuppressWarnings("unchecked") // A lane holds jobs of its own kind.
@@ -112,11 +71,10 @@ final class BatchRunner {
   private void write(List<Job.Write> jobs, Patience patience) {
     List<PendingWrite> writes = new ArrayList<>(jobs.size());
     jobs.forEach(job -> writes.add(new PendingWrite(job.plan)));
-    List<Invalidation.RowName> rows = new ArrayList<>(jobs.size());
-    Set<String> tables = new HashSet<>();
+    WriteRunner runner = new WriteRunner(datasource, writes, patience);
     Throwable failure = null;
     try {
-      withSession(backend.writePool(), session -> commit(session, writes, patience, rows, tables));
+      withSession(backend.writePool(), runner::run);
     } catch (SQLException | RuntimeException | Error e) {
       failure = e;
     }
@@ -129,7 +87,7 @@ final class BatchRunner {
         done.add(jobs.get(i));
         schemaChanged |= write.failure() instanceof SchemaChanged;
       } else {
-        resubmit.accept(waitingLane(write.plan()), jobs.get(i));
+        resubmit.accept(Lane.waiting(write.plan()), jobs.get(i));
       }
     }
     if (failure != null) {
@@ -137,75 +95,12 @@ final class BatchRunner {
     } else if (schemaChanged) {
       datasource.tryReloadSchema();
     }
-    Invalidation invalidation = new Invalidation(rows, tables);
+    Invalidation invalidation = runner.stale();
     if (invalidation.isEmpty()) {
       Job.deliver(done);
     } else {
       datasource.peers().invalidate(datasource.name(), invalidation, () -> Job.deliver(done));
     }
-  }
-
-  /** Evicts and reports while it holds the session, which on a serial database fixes the order. */
-  private void commit(
-      Session session,
-      List<PendingWrite> writes,
-      Patience patience,
-      List<Invalidation.RowName> rows,
-      Set<String> tables)
-      throws SQLException {
-    backend.committer().prepare(session);
-    Schema schema = datasource.schema();
-    List<PendingWrite> open = new ArrayList<>(writes.size());
-    for (PendingWrite write : writes) {
-      if (!write.isSettled() && !fits(write.plan(), schema)) {
-        write.fail(new SchemaChanged(null));
-      } else if (!write.isSettled()) {
-        open.add(write);
-      }
-    }
-    RowCache cache = datasource.cache();
-    Effects effects =
-        new Effects(schema, datasource::isCachedAnywhere, datasource.capturesChanges());
-    try {
-      if (!open.isEmpty()) {
-        backend.committer().commit(new Transactions(session, effects), open, patience);
-      }
-    } finally {
-      effects
-          .touchedRows()
-          .forEach(r -> rows.add(new Invalidation.RowName(r.table(), r.identity())));
-      tables.addAll(effects.touchedTables());
-      if (cache.freshness().isAssumed()
-          && open.stream().anyMatch(write -> Transactions.isUnknown(write.failure()))) {
-        tables.forEach(table -> cache.suspend(table, LATE_WRITE));
-        rows.forEach(row -> cache.suspend(row.table().name(), LATE_WRITE));
-      }
-      if (!cache.freshness().isAssumed()) {
-        addWrittenKeys(open, rows);
-      }
-      cache.evict(new Invalidation(rows, tables));
-      datasource.report(effects.changes());
-    }
-  }
-
-  private void addWrittenKeys(List<PendingWrite> writes, List<Invalidation.RowName> rows) {
-    Consumer<Invalidation.RowName> add =
-        name -> {
-          if (name.table().identity() != null && datasource.isCachedAnywhere(name.table())) {
-            rows.add(name);
-          }
-        };
-    for (PendingWrite write : writes) {
-      if (write.reply() != null || Transactions.isUnknown(write.failure())) {
-        WrittenKeys.forEach(write.plan(), write.reply(), add);
-      }
-    }
-  }
-
-  private static boolean fits(Plan plan, Schema schema) {
-    return plan instanceof Plan.Batch batch
-        ? batch.writes().stream().allMatch(write -> fits(write, schema))
-        : schema.table(plan.table().name()) == plan.table();
   }
 
   private static void settle(Job.Write job, PendingWrite write) {

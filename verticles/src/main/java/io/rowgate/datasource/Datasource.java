@@ -263,7 +263,7 @@ public final class Datasource {
     }
     return plan instanceof Plan.Write && plan.table().isTransactional()
         ? new Lane(Lane.Kind.SHARED_WRITE, plan.table(), null)
-        : BatchRunner.waitingLane(plan);
+        : Lane.waiting(plan);
   }
 
   private void resubmit(Lane lane, Job<?> job) {

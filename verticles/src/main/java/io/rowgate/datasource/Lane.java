@@ -1,6 +1,11 @@
 package io.rowgate.datasource;
 
+import io.rowgate.plan.Plan;
+import io.rowgate.schema.Column;
+import io.rowgate.schema.Key;
 import io.rowgate.schema.Table;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,4 +35,31 @@ record Lane(Kind kind, @Nullable Table table, @Nullable Object row) {
    * @param batchWeight the rows after which a batch takes no further job
    */
   record Limits(int usual, int whenStalled, long stallNanos, int total, int batchWeight) {}
+
+  /** The lane of a write that may have to wait for a lock: its row's, or one of its own. */
+  static Lane waiting(Plan plan) {
+    Object row = plan instanceof Plan.Write write ? rowOf(write) : null;
+    return new Lane(Kind.WAITING_WRITE, plan.table(), row != null ? row : new Object());
+  }
+
+  /** An insert that gives a whole key names a row too, so that one lock holds one connection. */
+  private static @Nullable Object rowOf(Plan.Write write) {
+    Plan.Target target = write.target();
+    if (target != null) {
+      return target.value();
+    }
+    for (Key key : write.table().keys()) {
+      List<Object> parts = new ArrayList<>();
+      for (Column column : key.columns()) {
+        Plan.Assignment given = write.assignmentTo(column);
+        if (given != null && given.value() != null) {
+          parts.add(given.value());
+        }
+      }
+      if (parts.size() == key.columns().size()) {
+        return key.valueOf(parts);
+      }
+    }
+    return null;
+  }
 }

@@ -1,10 +1,10 @@
 package io.rowgate.datasource;
 
-import io.rowgate.cache.Invalidation.RowName;
 import io.rowgate.codecs.Reply;
 import io.rowgate.plan.Plan;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.RowName;
 import io.rowgate.schema.Values;
 import java.util.ArrayList;
 import java.util.List;

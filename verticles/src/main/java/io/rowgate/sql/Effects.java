@@ -7,6 +7,7 @@ import io.rowgate.plan.Plan.Target;
 import io.rowgate.plan.Plan.Write;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.RowName;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.SideEffects;
 import io.rowgate.schema.Table;
@@ -24,12 +25,11 @@ import org.jspecify.annotations.Nullable;
  * taken back with the transaction.
  */
 public final class Effects {
-  public record TouchedRow(Table table, Object identity) {}
 
   private final Schema schema;
   private final Predicate<Table> cached;
   private final boolean capturing;
-  private final List<TouchedRow> rows = new ArrayList<>();
+  private final List<RowName> rows = new ArrayList<>();
   private final Set<String> tables = new HashSet<>();
   private final List<OwnChange> changes = new ArrayList<>();
   private long capturedBytes;
@@ -44,7 +44,7 @@ public final class Effects {
     this.capturing = capturing;
   }
 
-  public List<TouchedRow> touchedRows() {
+  public List<RowName> touchedRows() {
     return rows;
   }
 
@@ -114,7 +114,7 @@ public final class Effects {
 
   private void touched(Table table, @Nullable Object identity) {
     if (identity != null && cached.test(table)) {
-      rows.add(new TouchedRow(table, identity));
+      rows.add(new RowName(table, identity));
     }
   }
 

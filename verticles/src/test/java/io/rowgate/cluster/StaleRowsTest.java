@@ -3,10 +3,10 @@ package io.rowgate.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowgate.cache.Invalidation;
-import io.rowgate.cache.Invalidation.RowName;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.EngineDetail;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.RowName;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.SideEffects;
 import io.rowgate.schema.Table;

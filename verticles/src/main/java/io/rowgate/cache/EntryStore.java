@@ -1,0 +1,100 @@
+package io.rowgate.cache;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import io.rowgate.config.CacheConfig;
+import io.rowgate.metrics.Metrics;
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Holds entries within the limits on their number, bytes and age. Any thread may use it. */
+final class EntryStore {
+  /** What the JVM spends on an entry besides its cells. */
+  private static final int ENTRY_OVERHEAD = 240;
+
+  private static final int HITS_PER_SAMPLE = 8;
+
+  /** Picks what a name is to stand for; null for nothing. */
+  interface Choice {
+    @Nullable Entry given(@Nullable Entry present);
+  }
+
+  private final Cache<Name, Entry> entries;
+  private final LongAdder bytes = new LongAdder();
+  private volatile boolean crowded;
+
+  EntryStore(CacheConfig config, long maxBytes, Metrics metrics, String... tags) {
+    LongAdder evictions = metrics.counter("cache_evictions_total", tags);
+    // Caffeine has one bound. An entry weighs at least its share of it, which makes that two.
+    int share = (int) Math.max(1, Math.min(1 << 30, maxBytes / config.maxEntries()));
+    entries =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(Math.min(maxBytes, share * config.maxEntries()))
+            .<Name, Entry>weigher((name, entry) -> Math.max(share, size(name, entry)))
+            .expireAfterWrite(Duration.ofMillis(config.ttlMs()))
+            .removalListener(
+                (name, entry, cause) -> {
+                  if (name != null && entry != null) {
+                    bytes.add(-size(name, entry));
+                  }
+                  if (cause.wasEvicted()) {
+                    evictions.increment();
+                  }
+                  if (cause == RemovalCause.SIZE) {
+                    crowded = true;
+                  }
+                })
+            .build();
+    metrics.gauge("cache_entries", this::settledSize, tags);
+    metrics.gauge("cache_bytes", bytes::sum, tags);
+  }
+
+  /**
+   * Telling Caffeine of a hit costs more than the look-up, and lengthens the collector's pauses. It
+   * needs to know only once rows compete for room, and then a sample shows it the hot ones.
+   */
+  @Nullable Entry find(Name name) {
+    return crowded && ThreadLocalRandom.current().nextInt(HITS_PER_SAMPLE) == 0
+        ? entries.getIfPresent(name)
+        : entries.policy().getIfPresentQuietly(name);
+  }
+
+  /** Makes the choice under the name's lock, and gives it. */
+  @SuppressWarnings("ReferenceEquality")
+  @Nullable Entry put(Name name, Choice choice) {
+    return entries
+        .asMap()
+        .compute(
+            name,
+            (same, present) -> {
+              Entry chosen = choice.given(present);
+              if (chosen != null && chosen != present) {
+                bytes.add(size(name, chosen));
+              }
+              return chosen;
+            });
+  }
+
+  void remove(Name name) {
+    entries.invalidate(name);
+  }
+
+  void clear() {
+    entries.invalidateAll();
+  }
+
+  private long settledSize() {
+    entries.cleanUp();
+    return entries.estimatedSize();
+  }
+
+  private static int size(Name name, Entry entry) {
+    return ENTRY_OVERHEAD
+        + name.bytes()
+        + (entry instanceof Entry.Held held ? held.row().bytes() + 4 * held.row().width() : 0);
+  }
+}

@@ -1,0 +1,101 @@
+package io.rowgate.datasource;
+
+import io.rowgate.cache.Invalidation;
+import io.rowgate.cache.RowCache;
+import io.rowgate.plan.Plan;
+import io.rowgate.schema.RowName;
+import io.rowgate.schema.Schema;
+import io.rowgate.sql.Committer;
+import io.rowgate.sql.Committer.Patience;
+import io.rowgate.sql.Effects;
+import io.rowgate.sql.PendingWrite;
+import io.rowgate.sql.SchemaChanged;
+import io.rowgate.sql.Session;
+import io.rowgate.sql.Transactions;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Commits one group of writes, and has the cache and the feed follow whatever came of it. */
+final class WriteRunner {
+  /** Without a feed, nothing would report an unconfirmed write that lands after its eviction. */
+  private static final Duration LATE_WRITE = Duration.ofMinutes(1);
+
+  private final Datasource datasource;
+  private final List<PendingWrite> writes;
+  private final Patience patience;
+  private final Invalidation stale;
+
+  WriteRunner(Datasource datasource, List<PendingWrite> writes, Patience patience) {
+    this.datasource = datasource;
+    this.writes = writes;
+    this.patience = patience;
+    stale = new Invalidation(new ArrayList<>(writes.size()), new HashSet<>());
+  }
+
+  /** What all its runs may have changed. */
+  Invalidation stale() {
+    return stale;
+  }
+
+  /**
+   * Commits those that are still unsettled. It evicts and reports while it holds the session, which
+   * on a serial database fixes the order.
+   */
+  void run(Session session) throws SQLException {
+    Committer committer = datasource.backend().committer();
+    committer.prepare(session);
+    Schema schema = datasource.schema();
+    List<PendingWrite> open = new ArrayList<>(writes.size());
+    for (PendingWrite write : writes) {
+      if (!write.isSettled() && !fits(write.plan(), schema)) {
+        write.fail(new SchemaChanged(null));
+      } else if (!write.isSettled()) {
+        open.add(write);
+      }
+    }
+    Effects effects =
+        new Effects(schema, datasource::isCachedAnywhere, datasource.capturesChanges());
+    try {
+      if (!open.isEmpty()) {
+        committer.commit(new Transactions(session, effects), open, patience);
+      }
+    } finally {
+      evict(open, effects);
+      datasource.report(effects.changes());
+    }
+  }
+
+  private void evict(List<PendingWrite> tried, Effects effects) {
+    RowCache cache = datasource.cache();
+    stale.rows().addAll(effects.touchedRows());
+    stale.tables().addAll(effects.touchedTables());
+    if (!cache.freshness().isAssumed()) {
+      for (PendingWrite write : tried) {
+        if (write.reply() != null || Transactions.isUnknown(write.failure())) {
+          WrittenKeys.forEach(write.plan(), write.reply(), this::addIfCached);
+        }
+      }
+    } else if (tried.stream().anyMatch(write -> Transactions.isUnknown(write.failure()))) {
+      Set<String> tables = new HashSet<>(stale.tables());
+      stale.rows().forEach(row -> tables.add(row.table().name()));
+      tables.forEach(table -> cache.suspend(table, LATE_WRITE));
+    }
+    cache.evict(stale);
+  }
+
+  private void addIfCached(RowName name) {
+    if (name.table().identity() != null && datasource.isCachedAnywhere(name.table())) {
+      stale.rows().add(name);
+    }
+  }
+
+  private static boolean fits(Plan plan, Schema schema) {
+    return plan instanceof Plan.Batch batch
+        ? batch.writes().stream().allMatch(write -> fits(write, schema))
+        : schema.table(plan.table().name()) == plan.table();
+  }
+}
