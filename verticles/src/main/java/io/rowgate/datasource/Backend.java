@@ -18,6 +18,9 @@ public interface Backend extends AutoCloseable {
 
   Committer committer();
 
+  /** Whether a query runs on the thread that asks, so that there is no answer to wait for. */
+  boolean isInProcess();
+
   /** The same for every node that reaches this database, and for no other database. */
   String identity();
 

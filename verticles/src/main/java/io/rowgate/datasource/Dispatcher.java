@@ -33,6 +33,9 @@ import java.util.function.Supplier;
 final class Dispatcher {
   private static final int BATCH_ROWS = 256;
 
+  /** The batches of reads that may be at a server while each core works on another. */
+  private static final int LOOKUPS_IN_FLIGHT = 2;
+
   private final Vertx vertx;
   private final String name;
   private final String address;
@@ -66,17 +69,23 @@ final class Dispatcher {
   private static Map<Lane.Kind, Lane.Limits> limits(Backend backend) {
     int readers = backend.readPool().size();
     int perTable = Math.max(1, readers / 2);
-    int cores = Math.min(perTable, Runtime.getRuntime().availableProcessors());
+    int inFlight = backend.isInProcess() ? 0 : LOOKUPS_IN_FLIGHT;
+    int lookups = Math.min(perTable, Runtime.getRuntime().availableProcessors() + inFlight);
     int scans = Math.max(1, (readers - 1) / 2);
     int writers = backend.writePool().size();
     int groups = backend.committer().isSerial() ? 1 : Math.max(1, writers / 2);
     return Map.of(
         Lane.Kind.LOOKUP,
-        new Lane.Limits(cores, perTable, MILLISECONDS.toNanos(5), readers, BATCH_ROWS),
+        new Lane.Limits(lookups, perTable, MILLISECONDS.toNanos(5), readers, BATCH_ROWS),
         Lane.Kind.SCAN,
         new Lane.Limits(scans, scans, 0, scans, 1),
         Lane.Kind.SHARED_WRITE,
-        new Lane.Limits(1, groups, MILLISECONDS.toNanos(20), writers, BATCH_ROWS),
+        new Lane.Limits(
+            1,
+            groups,
+            MILLISECONDS.toNanos(20),
+            writers,
+            BATCH_ROWS),
         Lane.Kind.WAITING_WRITE,
         new Lane.Limits(1, 1, 0, groups, BATCH_ROWS));
   }

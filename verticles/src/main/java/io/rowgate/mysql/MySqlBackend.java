@@ -102,6 +102,11 @@ final class MySqlBackend implements Backend {
   }
 
   @Override
+  public boolean isInProcess() {
+    return false;
+  }
+
+  @Override
   public String identity() {
     return server.identity() + " " + settings.database();
   }

@@ -30,7 +30,7 @@ final class OutsideWriters {
       return false;
     }
     long askedAt = System.nanoTime();
-    long version = pragma(writer, "PRAGMA data_version");
+    long version = Pragma.DATA_VERSION.read(writer);
     // Versions of different connections cannot be compared.
     boolean changed = writer != lastSession || version != dataVersion;
     if (changed) {
@@ -47,14 +47,10 @@ final class OutsideWriters {
   }
 
   private void followSchema(Session writer, Datasource watched) throws SQLException {
-    long version = pragma(writer, "PRAGMA schema_version");
+    long version = Pragma.SCHEMA_VERSION.read(writer);
     if (version != schemaVersion) {
       watched.reloadSchema(() -> SqliteCatalog.read(writer));
       schemaVersion = version;
     }
-  }
-
-  private static long pragma(Session session, String pragma) throws SQLException {
-    return session.query(pragma, result -> result.next() ? result.getLong(1) : 0L);
   }
 }

@@ -35,8 +35,8 @@ final class SqliteBackend implements Backend {
   private static final int MAPPED_BYTES = 256 << 20;
   private static final int WRITER_CACHE_KIB = 32 * 1024;
 
-  /** Five times the default: a page that is written often is copied back to the file less often. */
-  private static final int CHECKPOINT_PAGES = 5000;
+  /** Sixteen times the default: a page that is written often is copied to the file less often. */
+  private static final int CHECKPOINT_BYTES = 64 << 20;
 
   private final Vertx vertx;
   private final SqliteSettings settings;
@@ -90,6 +90,11 @@ final class SqliteBackend implements Backend {
   }
 
   @Override
+  public boolean isInProcess() {
+    return true;
+  }
+
+  @Override
   public String identity() {
     if (settings.isInMemory()) {
       return memoryIdentity;
@@ -119,9 +124,7 @@ final class SqliteBackend implements Backend {
 
   @Override
   public Future<?> ping() {
-    return vertx.executeBlocking(
-        () -> readers.with(session -> session.query("PRAGMA schema_version", result -> true)),
-        false);
+    return vertx.executeBlocking(() -> readers.with(Pragma.SCHEMA_VERSION::read), false);
   }
 
   @Override
@@ -135,8 +138,9 @@ final class SqliteBackend implements Backend {
 
   private static boolean setUpWriter(Session session) throws SQLException {
     session.execute("PRAGMA cache_size=-" + WRITER_CACHE_KIB);
+    long pages = CHECKPOINT_BYTES / Pragma.PAGE_SIZE.read(session);
     return session.query("PRAGMA journal_mode=WAL", ResultSet::next)
-        && session.query("PRAGMA wal_autocheckpoint=" + CHECKPOINT_PAGES, ResultSet::next);
+        && session.query("PRAGMA wal_autocheckpoint=" + pages, ResultSet::next);
   }
 
   private ConnectionPool pool(int size, boolean readOnly, Duration timeout) throws SQLException {
