@@ -201,8 +201,8 @@ final class Cases {
             Fastify::range),
         g.pushes(
                 "filtered-fan-out",
-                "10,000 subscribers, each to one of 1,000 values",
-                channel -> new FanOut(channel, 10_000, 1_000, 2_000))
+                "5,000 subscribers, each to one of 1,000 values",
+                channel -> new FanOut(channel, 5_000, 1_000, 2_000))
             .in(DELIVERIES),
         g.startUp("start-up-pinned", "Start to first reply, one core", ON_SQLITE),
         g.of(
