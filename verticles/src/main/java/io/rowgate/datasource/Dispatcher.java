@@ -80,12 +80,7 @@ final class Dispatcher {
         Lane.Kind.SCAN,
         new Lane.Limits(scans, scans, 0, scans, 1),
         Lane.Kind.SHARED_WRITE,
-        new Lane.Limits(
-            1,
-            groups,
-            MILLISECONDS.toNanos(20),
-            writers,
-            BATCH_ROWS),
+        new Lane.Limits(1, groups, MILLISECONDS.toNanos(20), writers, BATCH_ROWS),
         Lane.Kind.WAITING_WRITE,
         new Lane.Limits(1, 1, 0, groups, BATCH_ROWS));
   }

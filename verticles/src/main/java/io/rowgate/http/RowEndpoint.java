@@ -218,8 +218,12 @@ public final class RowEndpoint {
     private void sendCharged(int status, int bytes) {
       Laggards.Laggard reader =
           new Laggards.Laggard() {
-@Override
-void drop(boolean late) { pool.replies().giveBack(bytes); ClientConnection.abort(request); } };
+            @Override
+            void drop(boolean late) {
+              pool.replies().giveBack(bytes);
+              ClientConnection.abort(request);
+            }
+          };
       unsent.add(reader, System.nanoTime());
       Responses.send(request.response(), status, takeOutput())
           .onComplete(

@@ -191,7 +191,7 @@ public enum MySqlDialect implements Dialect {
 
   @Override
   public @Nullable Sql asOneStatement(List<Plan.Write> run) {
-    return MergedUpdate.of(this, run);
+    return MergedWrites.of(this, run);
   }
 
   @Override

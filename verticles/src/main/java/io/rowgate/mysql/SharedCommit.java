@@ -12,6 +12,7 @@ import io.rowgate.sql.RowWriter;
 import io.rowgate.sql.Transactions;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ final class SharedCommit {
   private final Transactions transactions;
   private final Table table;
   private final List<PendingWrite> members;
+  private final Map<PendingWrite, Row> lockedRows = new HashMap<>();
 
   SharedCommit(Transactions transactions, List<PendingWrite> writes) {
     this.transactions = transactions;
@@ -35,11 +37,27 @@ final class SharedCommit {
     for (Key key : table.keys()) {
       lockRows(writer, key, lock);
     }
-    return transactions.applyAll(writer, members);
+    return transactions.applyAll(writer, inMergingOrder());
   }
 
   void failAll(RuntimeException failure) {
     members.forEach(member -> member.fail(failure));
+  }
+
+  /**
+   * The first write to each locked row leads, so that a hot or missing row keeps no other from
+   * being merged. These requests are all unanswered, so any order among them is right.
+   */
+  private List<PendingWrite> inMergingOrder() {
+    List<PendingWrite> ordered = new ArrayList<>(members.size());
+    List<PendingWrite> rest = new ArrayList<>();
+    Set<Row> seen = new HashSet<>();
+    for (PendingWrite member : members) {
+      Row row = lockedRows.get(member);
+      (row != null && seen.add(row) ? ordered : rest).add(member);
+    }
+    ordered.addAll(rest);
+    return ordered;
   }
 
   /** Locks the rows named by this key, and drops the members whose row is someone else's. */
@@ -65,6 +83,7 @@ final class SharedCommit {
       Row row = locked.get(valueOf(member, key));
       if (row != null) {
         writer.holds(writeOf(member), row);
+        lockedRows.put(member, row);
       }
     }
   }

@@ -113,7 +113,7 @@ public interface Dialect {
 
   boolean hasReturning();
 
-  /** One statement for writes of one shape whose rows are all locked, if there is a quicker one. */
+  /** One statement for writes of one shape to different, locked rows, if there is a quicker one. */
   default @Nullable Sql asOneStatement(List<Plan.Write> run) {
     return null;
   }

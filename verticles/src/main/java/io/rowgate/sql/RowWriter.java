@@ -15,9 +15,10 @@ import io.rowgate.schema.Table;
 import io.rowgate.sql.WriteStatements.Count;
 import java.sql.SQLException;
 import java.util.BitSet;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ public final class RowWriter {
   private final Dialect dialect;
   private final Effects effects;
   private final WriteStatements statements;
-  private final Set<Write> held = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Map<Write, Row> held = new IdentityHashMap<>();
 
   RowWriter(Session session, Effects effects) {
     this.session = session;
@@ -41,7 +42,7 @@ public final class RowWriter {
 
   /** Notes that this transaction has locked the write's row, of which it has the key cells. */
   public void holds(Write write, Row row) {
-    held.add(write);
+    held.put(write, row);
     effects.touchedRow(write.table(), row);
   }
 
@@ -50,8 +51,16 @@ public final class RowWriter {
     return !readsBefore(write) && !readsAfter(write, write.action());
   }
 
-  boolean holdsAll(List<Write> writes) {
-    return held.containsAll(writes);
+  /** How many writes, from the first on, are each to a locked row of their own. */
+  int countHeldApart(List<Write> writes) {
+    Set<Row> rows = new HashSet<>();
+    for (Write write : writes) {
+      Row row = held.get(write);
+      if (row == null || !rows.add(row)) {
+        break;
+      }
+    }
+    return rows.size();
   }
 
   /**
@@ -107,7 +116,7 @@ public final class RowWriter {
             || dialect.hasReturning()
             || (effects.needsIdentity(write.table())
                 && !Effects.namesIdentity(write.table(), target)
-                && !held.contains(write)));
+                && !held.containsKey(write)));
   }
 
   private boolean readsAfter(Write write, Action action) {

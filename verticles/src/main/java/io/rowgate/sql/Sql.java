@@ -93,7 +93,7 @@ public final class Sql {
     return this;
   }
 
-  Sql matches(Target target) {
+  public Sql matches(Target target) {
     Key key = target.key();
     List<?> parts = key.parts(target.value());
     for (int part = 0; part < parts.size(); part++) {

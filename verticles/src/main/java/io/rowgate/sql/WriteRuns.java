@@ -13,6 +13,7 @@ import io.rowgate.schema.ValueType;
 import io.rowgate.sql.WriteStatements.Count;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -102,12 +103,17 @@ final class WriteRuns {
     Write first = run.get(0);
     run.forEach(effects::touchedTarget);
     effects.touchedBy(first, first.action());
-    Sql merged = writer.holdsAll(run) ? session.dialect().asOneStatement(run) : null;
+    int apart = writer.countHeldApart(run);
+    Sql merged = apart > 1 ? session.dialect().asOneStatement(run.subList(0, apart)) : null;
     if (merged == null) {
       return statements.run(run, first.action());
     }
-    expect(session.update(merged) == run.size());
-    return run.stream().map(write -> new Count(1, null)).toList();
+    expect(session.update(merged) == apart);
+    List<Count> counts = new ArrayList<>(Collections.nCopies(apart, new Count(1, null)));
+    if (apart < run.size()) {
+      counts.addAll(statements.run(run.subList(apart, run.size()), first.action()));
+    }
+    return counts;
   }
 
   private List<Count> capturedInserts(List<Write> run) throws SQLException {

@@ -107,7 +107,8 @@ final class Load implements Workload {
     return new Trial() {
       @Override
       public void reset() {
-        refill(target.database()); }
+        refill(target.database());
+      }
 
       @Override
       public Sample run(int seconds) {
@@ -139,7 +140,8 @@ final class Load implements Workload {
 
   /** Sends a few requests singly, to compare each reply with its key and see the writes land. */
   private void check(Running target) {
-    refill(target.database()); long serial = nextSerial();
+    refill(target.database());
+    long serial = nextSerial();
     long before = settledTally(target.database(), serial);
     wrk(target, new Plan(Keys.EACH, 1, 1, CHECKS, serial), 60);
     long written = tally(target.database(), serial) - before;
@@ -149,9 +151,13 @@ final class Load implements Workload {
   }
 
   private void refill(Database database) {
-if (keys == Keys.EACH) { settledTally(database, 0); table.fill(database); } }
+    if (keys == Keys.EACH) {
+      settledTally(database, 0);
+      table.fill(database);
+    }
+  }
 
-/** An earlier run leaves writes in flight when {@code wrk} ends, and they still land. */
+  /** An earlier run leaves writes in flight when {@code wrk} ends, and they still land. */
   private long settledTally(Database database, long serial) {
     AtomicLong last = new AtomicLong(-1);
     await()

@@ -40,7 +40,7 @@ final class RacesIT {
     for (String table :
         List.of(
             "tally", "claim", "watched", "listed", "mixed", "bank", "doomed", "fixed", "made",
-            "brim")) {
+            "brim", "swept", "spelled")) {
       database.sql(
           "CREATE TABLE %s(id INT PRIMARY KEY, name VARCHAR(20) %s UNIQUE, n BIGINT CHECK(n >= 0))"
               .formatted(table, sqlite ? "COLLATE NOCASE" : ""));
@@ -48,6 +48,8 @@ final class RacesIT {
         database.sql("INSERT INTO " + table + " VALUES" + rows);
       }
     }
+    database.sql("CREATE TABLE paired(a INT, b VARCHAR(20), n BIGINT, PRIMARY KEY(a, b))");
+    database.sql("INSERT INTO paired SELECT id % 4, name, 0 FROM fixed");
     database.sql(
         "CREATE TABLE serial(id INTEGER PRIMARY KEY %s, owner INT UNIQUE)"
             .formatted(sqlite ? "" : "AUTO_INCREMENT"));
@@ -125,6 +127,72 @@ final class RacesIT {
                       (client, round) -> target.api("delete", delete.formatted(round)).expect(200)))
               .filteredOn(reply -> reply.json().get("affected_rows").intValue() == 1)
               .hasSize(ROUNDS);
+        });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> mergedDeletesRemoveTheirOwnRowsAndNoOther() {
+    String delete = "{table:'swept',where:{column:'name',value:'%s%d'}}";
+    return rig.onEach(
+        target -> {
+          // Two clients ask for each row, in two spellings; the last two ask for none that exists.
+          List<Reply> replies =
+              together(
+                  (client, round) -> {
+                    int id = client < CLIENTS - 2 ? client / 2 * ROUNDS + round : -1;
+                    return target
+                        .api("delete", delete.formatted(client % 2 == 0 ? "name" : "NAME", id))
+                        .expect(200);
+                  });
+          int gone = (CLIENTS / 2 - 1) * ROUNDS;
+          assertThat(replies)
+              .filteredOn(reply -> reply.json().get("affected_rows").intValue() == 1)
+              .hasSize(gone);
+          assertThat(target.database().query("SELECT MIN(id), COUNT(*) FROM swept"))
+              .containsExactly(List.of("" + gone, "" + (LISTED - gone)));
+          target.select("swept", "name", "'name0'").expect("[]");
+        });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> mergedUpdatesByATextKeyCountEachSpelling() {
+    return rig.onEach(
+        target -> {
+          together(
+              (client, round) ->
+                  target
+                      .update(
+                          "spelled",
+                          "name",
+                          (client % 2 == 0 ? "'name" : "'NAME") + client / 2 + "'",
+                          "increment:{n:" + client + "}")
+                      .expect("200 {affected_rows:1}"));
+          for (int id = 0; id < CLIENTS / 2; id++) {
+            assertThat(n(target.select("spelled", "id", id))).isEqualTo(id + (4 * id + 1) * ROUNDS);
+          }
+        });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> mergedUpdatesByACompositeKeyGiveEachRowItsOwnValue() {
+    String update =
+        "{table:'paired',set:{n:%1$d},where:[{column:'a',value:%2$d},{column:'b',value:'name%1$d'}]}";
+    return rig.onEach(
+        target -> {
+          together(
+              (client, round) -> {
+                int id = client * ROUNDS + round;
+                return target
+                    .api("update", update.formatted(id, id % 4))
+                    .expect("200 {affected_rows:1}");
+              });
+          assertThat(target.database().query("SELECT id, p.n FROM fixed JOIN paired p ON b = name"))
+              .hasSize(LISTED)
+              .allMatch(
+                  row ->
+                      row.get(1)
+                          .equals(
+                              Integer.parseInt(row.get(0)) < CLIENTS * ROUNDS ? row.get(0) : "0"));
         });
   }
 
