@@ -19,15 +19,12 @@ public final class RawClient implements AutoCloseable {
   }
 
   public RawClient get(String path) {
-    return send("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    return send(RawRequests.get(path));
   }
 
   /** Sends a row request, as {@link Json#of} reads it, in ASCII. */
   public RawClient post(String operation, String body) {
-    String json = Json.of(body).toString();
-    return send(
-        "POST /api/v1/%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s"
-            .formatted(operation, json.length(), json));
+    return send(RawRequests.post(operation, Json.of(body).toString()));
   }
 
   public boolean hasReply() {
