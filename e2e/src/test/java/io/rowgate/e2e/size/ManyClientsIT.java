@@ -1,5 +1,7 @@
 package io.rowgate.e2e.size;
 
+import java.util.function.BiConsumer;
+import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -111,9 +113,9 @@ final class ManyClientsIT {
   void lastingOverloadWritesOnlyWhatItAcknowledgesAndLeavesNothingBehind() {
     Level before = Level.of(node);
     connect(CLIENTS / 5);
-    String body = "x".repeat(8 * 1024);
+    String body = "x".repeat(32 * 1024);
     Map<Integer, List<String>> idsByStatus =
-        keepSending(35_000, id -> "{table:'slow',values:{id:%d,body:'%s'}}".formatted(id, body));
+        keepSending(10_000, id -> "{table:'slow',values:{id:%d,body:'%s'}}".formatted(id, body));
 
     assertThat(idsByStatus.keySet()).containsOnly(201, 503);
     List<String> acknowledged = idsByStatus.get(201);
@@ -128,26 +130,35 @@ final class ManyClientsIT {
     await().atMost(Duration.ofMinutes(1)).until(() -> Level.of(node), it -> it.isBackTo(before));
   }
 
-  /** Each client sends the next insert as soon as its last is answered, whatever the answer. */
+  /**
+   * Each client sends an insert whenever its last is answered, until there have been this many and
+   * five seconds have passed.
+   */
   private Map<Integer, List<String>> keepSending(int inserts, IntFunction<String> insert) {
-    record Sent(RawClient client, int id) {}
-    var unanswered = new ArrayDeque<Sent>();
-    int next = 0;
-    for (RawClient client : clients) {
-      unanswered.add(new Sent(client.post("insert", insert.apply(next)), next++));
-    }
+    Map<RawClient, Integer> unanswered = new HashMap<>();
     Map<Integer, List<String>> idsByStatus = new HashMap<>();
-    Instant deadline = Instant.now().plusSeconds(120);
-    for (Sent sent; (sent = unanswered.poll()) != null; ) {
-      if (next < inserts && Instant.now().isBefore(deadline) && !sent.client.hasReply()) {
-        unanswered.add(sent);
-        continue;
-      }
-      idsByStatus.computeIfAbsent(sent.client.status(), s -> new ArrayList<>()).add("" + sent.id);
-      if (next < inserts) {
-        unanswered.add(new Sent(sent.client.post("insert", insert.apply(next)), next++));
-      }
-    }
+    BiConsumer<RawClient, Integer> readAnswer =
+        (client, id) ->
+            idsByStatus.computeIfAbsent(client.status(), status -> new ArrayList<>()).add("" + id);
+    var sent = new AtomicInteger();
+    Instant earliestEnd = Instant.now().plusSeconds(5);
+    await()
+        .pollInterval(Duration.ofMillis(100))
+        .atMost(Duration.ofMinutes(2))
+        .until(
+            () -> {
+              for (RawClient client : clients) {
+                if (client.hasReply()) {
+                  readAnswer.accept(client, unanswered.remove(client));
+                }
+                if (!unanswered.containsKey(client)) {
+                  unanswered.put(client, sent.incrementAndGet());
+                  client.post("insert", insert.apply(sent.get()));
+                }
+              }
+              return sent.get() >= inserts && Instant.now().isAfter(earliestEnd);
+            });
+    unanswered.forEach(readAnswer);
     return idsByStatus;
   }
 
