@@ -46,7 +46,7 @@ public final class BinlogRowFuzzer {
             "05 018c010100 00 06 8902cbc80400",
             // Full maps. An unsigned INT and a VARCHAR in Shift JIS; the same with a column
             // that the table lacks; an ENUM and a SET whose labels are in UTF-32.
-            "15 02030f02280000 010180 02010d 0406026330026331 00 ffffffff 0482a06162",
+            "15 02030f02280000 010180 02010d 0406026330026331 00 ffffffff 0582a0616263",
             "15 02030f02280000 010180 03012d 040602633002787a 00 07000000 026869",
             "24 02fefe04f701f80100 0406026330026331 0a013c 0606010400000061 0506010400000062"
                 + " 00 01 01")
