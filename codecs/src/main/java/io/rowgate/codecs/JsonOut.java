@@ -228,7 +228,7 @@ public final class JsonOut {
       long controls = word - ' ' * EACH_BYTE;
       long quotes = (word ^ ('"' * EACH_BYTE)) - EACH_BYTE;
       long backslashes = (word ^ ('\\' * EACH_BYTE)) - EACH_BYTE;
-      if (((word | controls | quotes | backslashes) & (0x80 * EACH_BYTE)) != 0) {
+      if (((word | controls | quotes | backslashes) & (EACH_BYTE << 7)) != 0) {
         return false;
       }
     }
