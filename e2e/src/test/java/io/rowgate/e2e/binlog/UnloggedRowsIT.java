@@ -86,6 +86,33 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
+  void aCascadeIsFollowedRightAfterDdlInAnotherDatabase() {
+    try (Database other = engine.newDatabase()) {
+      other.sql(
+          """
+          CREATE TABLE top(id INT PRIMARY KEY); CREATE TABLE owner(id INT PRIMARY KEY);
+          INSERT INTO top VALUES(1),(2); INSERT INTO owner VALUES(1),(2)""");
+      scene.run(
+          """
+          CREATE TABLE pet(id INT PRIMARY KEY,
+            FOREIGN KEY(id) REFERENCES %s.owner(id) ON DELETE CASCADE);
+          INSERT INTO pet VALUES(1),(2)"""
+              .formatted(other.name()));
+      List<String> changes =
+          List.of(
+              "RENAME TABLE owner TO keeper; DELETE FROM keeper WHERE id=1",
+              "ALTER TABLE keeper ADD FOREIGN KEY(id) REFERENCES top(id) ON DELETE CASCADE;"
+                  + " DELETE FROM top");
+      for (int id = 1; id <= changes.size(); id++) {
+        scene.cache("pet", id);
+        other.sql(changes.get(id - 1));
+        assertThat(scene.run()).containsAnyOf("reset pet", "pet -[" + id + "]");
+        assertThat(scene.read("pet", id)).isEqualTo("[]");
+      }
+    }
+  }
+
+  @Test
   void aTriggersRowsAreGiven() {
     scene.table("fired");
     scene.table("counted");

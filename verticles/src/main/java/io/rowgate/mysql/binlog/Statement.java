@@ -6,7 +6,7 @@ import java.util.Set;
  * What a logged statement means to the feed.
  *
  * @param subject a savepoint's name or an XA transaction's id
- * @param tables those of the datasource's database that it is aimed at
+ * @param tables those that it is aimed at, as far as they {@linkplain TableNames#ifRelevant matter}
  */
 record Statement(Kind kind, String subject, Set<String> tables) {
   enum Kind {

@@ -153,8 +153,9 @@ final class StatementParser {
       database = table;
       table = words.next();
     }
-    if (names.isOwnDatabase(database)) {
-      tables.add(names.resolve(database, table));
+    String name = names.ifRelevant(database, table);
+    if (name != null) {
+      tables.add(name);
     }
   }
 

@@ -4,6 +4,7 @@ import io.rowgate.schema.Schema;
 import io.rowgate.schema.SideEffects;
 import java.util.Locale;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a table's name in the log into its name in the schema.
@@ -13,6 +14,20 @@ import java.util.function.Supplier;
 record TableNames(String database, boolean foldsCase, Supplier<Schema> schema) {
   boolean isOwnDatabase(String name) {
     return foldsCase ? database.equalsIgnoreCase(name) : database.equals(name);
+  }
+
+  /**
+   * The name of a table whose definition matters, or null. One in another database does if its
+   * changes cascade, since a new name or foreign key changes where cascades come from.
+   */
+  @Nullable String ifRelevant(String inDatabase, String table) {
+    String name = resolve(inDatabase, table);
+    SideEffects effects = schema.get().sideEffects();
+    if (isOwnDatabase(inDatabase) || !effects.isInert(name)) {
+      return name;
+    }
+    String folded = name.toLowerCase(Locale.ROOT);
+    return foldsCase && !effects.isInert(folded) ? folded : null;
   }
 
   String resolve(String inDatabase, String table) {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.SideEffects;
+import io.rowgate.schema.SideEffects.Action;
+import io.rowgate.schema.SideEffects.ForeignKey;
 import java.util.List;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
@@ -11,7 +13,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class StatementParserTest {
-  private static final Schema EMPTY = new Schema(List.of(), new SideEffects(List.of(), List.of()));
+  private static final String FAR_PARENT = SideEffects.foreignName("far", "parent");
+  private static final ForeignKey CASCADE =
+      new ForeignKey("t", List.of("up"), FAR_PARENT, List.of("id"), Action.DELETE, Action.NONE);
+  private static final Schema SCHEMA =
+      new Schema(List.of(), new SideEffects(List.of(CASCADE), List.of()));
 
   @ParameterizedTest
   @CsvSource(
@@ -56,8 +62,17 @@ class StatementParserTest {
     assertThat(parse("TRUNCATE SHOP.Items", false).tables()).isEmpty();
   }
 
+  @Test
+  void aTableInAnotherDatabaseCountsIfItsChangesCascade() {
+    assertThat(parse("RENAME TABLE far.parent TO far.b", false).tables())
+        .containsExactly(FAR_PARENT);
+    assertThat(parse("RENAME TABLE far.a TO FAR.Parent", true).tables())
+        .containsExactly(FAR_PARENT);
+    assertThat(parse("RENAME TABLE far.a TO far.b", false).tables()).isEmpty();
+  }
+
   private static Statement parse(String sql, boolean foldsCase) {
     return StatementParser.parse(
-        new SqlWords(sql, true, false), "shop", new TableNames("shop", foldsCase, () -> EMPTY));
+        new SqlWords(sql, true, false), "shop", new TableNames("shop", foldsCase, () -> SCHEMA));
   }
 }
