@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
  * Lets work go one at a time, in the order of asking, without holding a thread. Any thread may
  * call. It keeps nothing of those who leave, so it is no longer than the list of those who wait.
  */
+@SuppressWarnings("CollectionUndefinedEquality") // Identity is what tells turns apart.
 final class Turns {
   private final Set<CompletableFuture<Void>> line = new LinkedHashSet<>();
 
