@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Repeats a blocking check of one database on a thread of its own, and logs when it starts failing.
+ * Repeats a blocking task on one database on a thread of its own, and logs when it starts failing.
  */
 public final class Poller implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Poller.class);

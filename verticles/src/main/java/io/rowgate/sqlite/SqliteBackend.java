@@ -24,6 +24,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.JDBC;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
@@ -32,11 +33,9 @@ import org.sqlite.SQLiteOpenMode;
 final class SqliteBackend implements Backend {
   private static final int BUSY_MILLIS = 3000;
   private static final int POLL_MILLIS = 20;
+  private static final int CHECKPOINT_MILLIS = 100;
   private static final int MAPPED_BYTES = 256 << 20;
   private static final int WRITER_CACHE_KIB = 32 * 1024;
-
-  /** Sixteen times the default: a page that is written often is copied to the file less often. */
-  private static final int CHECKPOINT_BYTES = 64 << 20;
 
   private final Vertx vertx;
   private final SqliteSettings settings;
@@ -46,6 +45,8 @@ final class SqliteBackend implements Backend {
   private final OutsideWriters outsideWriters = new OutsideWriters();
   private final Committer committer = new SqliteCommitter(outsideWriters);
   private final Poller poller;
+  private final Poller checkpointer;
+  private final @Nullable Checkpoints checkpoints;
   private final String memoryIdentity = UUID.randomUUID().toString();
 
   SqliteBackend(Vertx vertx, SqliteSettings settings, DatasourceConfig config, Duration timeout)
@@ -57,8 +58,10 @@ final class SqliteBackend implements Backend {
     writer = pool(1, readOnly, timeout);
     readers = readerCount == 0 ? writer : pool(readerCount, readOnly, timeout);
     poller = new Poller(config.name());
+    checkpointer = new Poller(config.name());
     try {
       writer.with(session -> readOnly || setUpWriter(session));
+      checkpoints = readOnly ? null : new Checkpoints(writer, readers);
     } catch (SQLException | RuntimeException e) {
       close();
       throw new ConfigException(
@@ -120,6 +123,9 @@ final class SqliteBackend implements Backend {
     outsideWriters.reportTo(datasource);
     long period = Math.min(POLL_MILLIS, datasource.cacheConfig().maxStalenessMs() / 4);
     poller.start(0, period, () -> writer.with(outsideWriters::check));
+    if (checkpoints != null) {
+      checkpointer.start(CHECKPOINT_MILLIS, CHECKPOINT_MILLIS, checkpoints::makeIfDue);
+    }
   }
 
   @Override
@@ -130,6 +136,7 @@ final class SqliteBackend implements Backend {
   @Override
   public void close() {
     poller.close();
+    checkpointer.close();
     if (readers != writer) {
       readers.close();
     }
@@ -138,9 +145,7 @@ final class SqliteBackend implements Backend {
 
   private static boolean setUpWriter(Session session) throws SQLException {
     session.execute("PRAGMA cache_size=-" + WRITER_CACHE_KIB);
-    long pages = CHECKPOINT_BYTES / Pragma.PAGE_SIZE.read(session);
-    return session.query("PRAGMA journal_mode=WAL", ResultSet::next)
-        && session.query("PRAGMA wal_autocheckpoint=" + pages, ResultSet::next);
+    return session.query("PRAGMA journal_mode=WAL", ResultSet::next);
   }
 
   private ConnectionPool pool(int size, boolean readOnly, Duration timeout) throws SQLException {
