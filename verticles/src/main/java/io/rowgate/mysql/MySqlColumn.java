@@ -88,6 +88,10 @@ public record MySqlColumn(
     };
   }
 
+  boolean isDate() {
+    return dataType.startsWith("date") || dataType.equals("timestamp");
+  }
+
   /** ENUM and SET sort by the position of their labels. */
   boolean sortsAsNumber() {
     return dataType.equals("enum") || dataType.equals("set");

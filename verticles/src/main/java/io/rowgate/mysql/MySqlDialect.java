@@ -144,8 +144,10 @@ public enum MySqlDialect implements Dialect {
 
   /** In a strict mode MySQL refuses to compare with a zero date. MariaDB skips the hint. */
   @Override
-  public String selectPage() {
-    return "SELECT /*+ SET_VAR(sql_mode='ALLOW_INVALID_DATES') */ ";
+  public String selectPage(Table table) {
+    return table.columns().stream().anyMatch(column -> MySqlColumn.of(column).isDate())
+        ? "SELECT /*+ SET_VAR(sql_mode='ALLOW_INVALID_DATES') */ "
+        : "SELECT ";
   }
 
   /** Connector/J takes a statement whose result is streaming for finished, and would do nothing. */

@@ -81,7 +81,7 @@ public interface Dialect {
   default void limitCells(Connection connection, int cellBytes) throws SQLException {}
 
   /** How the statement of a page begins. Its cursor may hold any value that is stored. */
-  default String selectPage() {
+  default String selectPage(Table table) {
     return "SELECT ";
   }
 

@@ -122,7 +122,7 @@ public final class PageReader {
     }
 
     private Sql select(Ordering.Range range) {
-      Sql sql = session.sql(table).add(dialect.selectPage()).selected(cells);
+      Sql sql = session.sql(table).add(dialect.selectPage(table)).selected(cells);
       for (Ordering.Term term : ordering.terms()) {
         sql.add(",").add(dialect.sortValue(table, term.column()));
       }

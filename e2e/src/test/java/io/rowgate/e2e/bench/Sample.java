@@ -35,8 +35,13 @@ record Sample(
       throw new IllegalStateException("Requests went unanswered: " + result);
     }
     return of(operations / result.path("seconds").asDouble(), operations)
-        .latencies(
-            result.path("p50_ms").asDouble(Double.NaN), result.path("p99_ms").asDouble(Double.NaN));
+        .latencies(latency(result, "p50_ms"), latency(result, "p99_ms"));
+  }
+
+  /** {@code wrk} gives zero for a percentile that it has lost to pipelining. */
+  private static double latency(JsonNode result, String name) {
+    double millis = result.path(name).asDouble();
+    return millis > 0 ? millis : Double.NaN;
   }
 
   Sample latencies(double median, double tail) {
