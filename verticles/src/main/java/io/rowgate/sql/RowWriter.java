@@ -18,7 +18,6 @@ import java.util.BitSet;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,7 @@ public final class RowWriter {
   private final Dialect dialect;
   private final Effects effects;
   private final WriteStatements statements;
-  private final Map<Write, Row> held = new IdentityHashMap<>();
+  private final IdentityHashMap<Write, Row> held = new IdentityHashMap<>();
 
   RowWriter(Session session, Effects effects) {
     this.session = session;
