@@ -47,13 +47,15 @@ public final class RowEndpoint {
   private final Shared shared;
   private final RequestPool pool;
   private final Context context;
+  private final ReplyBuffers replyBuffers;
   private final Laggards arriving;
   private final Laggards unsent;
   private final Deque<byte[]> freeBuffers = new ArrayDeque<>();
   private final JsonOut out = new JsonOut(4096);
 
-  RowEndpoint(Shared shared, Context context, ClientLimits limits) {
+  RowEndpoint(Shared shared, Context context, ClientLimits limits, ReplyBuffers replyBuffers) {
     this.shared = shared;
+    this.replyBuffers = replyBuffers;
     this.context = context;
     pool = shared.pool;
     arriving = new Laggards(BODY_GRACE_MILLIS, limits.bodyTimeoutMs());
@@ -204,7 +206,7 @@ public final class RowEndpoint {
       reply.writeTo(out);
       int bytes = out.size();
       if (bytes <= SMALL_REPLY) {
-        Responses.send(request.response(), reply.status(), takeOutput());
+        replyBuffers.send(request.response(), reply.status(), takeOutput());
       } else if (charge(reply, bytes)) {
         sendCharged(reply.status(), bytes);
       } else {
