@@ -53,6 +53,8 @@ final class Cases {
         g.updates("sqlite-update-1", "SQLite update, one at a time", SQLITE, 1).floor(1),
         g.startUp("start-up", "Start to first reply, two cores", ON_SQLITE.unpinned())
             .goals(atMost(1500), NONE),
+        g.startUp("start-up-mysql", "Start to first reply on MySQL, two cores", ON_MYSQL.unpinned())
+            .goals(atMost(1500), NONE),
         g.reads("mysql-read", "MySQL read, cache off", MYSQL, USERS, 64).goals(3, 6),
         g.reads("mysql-read-1", "MySQL read, one at a time", MYSQL, USERS, 1).floor(1),
         g.updates("mysql-update", "MySQL update", MYSQL, 64).goals(3, 6),
@@ -159,6 +161,20 @@ final class Cases {
     return List.of(
         g.beside("mysql-insert", "MySQL insert", MYSQL, SIGNUPS, Requests::insert, Fastify::insert),
         g.beside("mysql-delete", "MySQL delete", MYSQL, DOOMED, Requests::delete, Fastify::delete),
+        g.beside(
+            "mysql-update-text",
+            "MySQL update by a text key",
+            MYSQL,
+            Table.BY_TEXT,
+            Requests::update,
+            Fastify::update),
+        g.beside(
+            "mysql-update-skewed",
+            "MySQL update of Zipf keys",
+            MYSQL,
+            USERS,
+            table -> update(table).keys(Keys.SKEWED),
+            peer -> peer.update().keys(Keys.SKEWED)),
         g.reads("mysql-text-key", "MySQL read by a text key", MYSQL, Table.BY_TEXT, 64),
         g.reads("mysql-composite-key", "MySQL read by a composite key", MYSQL, Table.BY_PAIR, 64),
         g.beside(

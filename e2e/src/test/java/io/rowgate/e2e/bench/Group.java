@@ -84,7 +84,7 @@ record Group(String group) {
   }
 
   Case startUp(String name, String title, Rowgate rowgate) {
-    var peer = new Fastify(SQLITE, USERS, rowgate.cores());
+    var peer = new Fastify(rowgate.engine(), USERS, rowgate.cores());
     return of(
             name,
             title,

@@ -28,7 +28,7 @@ final class Options {
       names = "--warm-up",
       paramLabel = "<seconds>",
       description = "Longest warm-up; it ends once the JIT rests. Default: ${DEFAULT-VALUE}.")
-  int warmUp = 20;
+  int warmUp = 30;
 
   @Option(names = "--changes", description = "Size of a backlog. Default: ${DEFAULT-VALUE}.")
   int changes = 1_000_000;
