@@ -39,9 +39,6 @@ public enum MySqlDialect implements Dialect {
 
   private static final int SORTED_PREFIX = 400;
 
-  /** The size of TEXT and BLOB. An InnoDB row has room for less than a reply of those. */
-  private static final int LONGEST_TEXT = 65_535;
-
   private final String fillClause;
 
   MySqlDialect(String fillClause) {
@@ -71,28 +68,14 @@ public enum MySqlDialect implements Dialect {
     return name;
   }
 
-  /** A value that is cut off, or its row, is still too large, and so is never shown. */
   @Override
   public String selected(Table table, Column column, BitSet cells, int cellBytes) {
-    String selected = selected(table, column);
-    long widest = MySqlColumn.of(column).widest();
-    boolean sharesReply = cellBytes == Limits.REPLY_BYTES && widest > LONGEST_TEXT;
-    String taken = sharesReply ? lessEarlier(table, column, cells) : "";
-    return sharesReply || widest > cellBytes
-        ? "LEFT(" + selected + "," + (cellBytes + 1) + taken + ")"
-        : selected;
+    return LargeCells.bounded(selected(table, column), table, column, cells, cellBytes);
   }
 
-  /** The driver takes in a whole row. */
   @Override
   public int largeCellsAtOnce(Table table) {
-    int large = 0;
-    if (MySqlTable.of(table).wide()) {
-      for (Column column : table.columns()) {
-        large += MySqlColumn.of(column).widest() >= LONGEST_TEXT ? 1 : 0;
-      }
-    }
-    return Math.max(1, large);
+    return Math.max(1, LargeCells.countIn(table));
   }
 
   @Override
@@ -204,6 +187,9 @@ public enum MySqlDialect implements Dialect {
       out.nullValue();
       return;
     }
+    if (LargeCells.isWithheld(cell)) {
+      throw Limits.replyTooLarge();
+    }
     Limits.checkCell(cell.length, column.type() == ValueType.TEXT ? i -> cell[i] : null);
     switch (column.type()) {
       case INTEGER, DECIMAL -> writeNumber(cell, out);
@@ -249,21 +235,6 @@ public enum MySqlDialect implements Dialect {
   @Override
   public boolean failsCommitCleanly(SQLException failure) {
     return MySqlErrors.failsCommitCleanly(failure);
-  }
-
-  /** Subtracts the large cells before this one, each at no more than its size in a reply. */
-  private String lessEarlier(Table table, Column column, BitSet cells) {
-    StringBuilder terms = new StringBuilder();
-    for (Column earlier : table.columns().subList(0, column.index())) {
-      MySqlColumn detail = MySqlColumn.of(earlier);
-      if (cells.get(earlier.index()) && detail.widest() > LONGEST_TEXT) {
-        // Counting characters is slow, but text in another charset may shrink in UTF-8.
-        boolean sentAsStored = detail.charset().isEmpty() || detail.charset().startsWith("utf8");
-        terms.append(sentAsStored ? "-IFNULL(LENGTH(" : "-IFNULL(CHAR_LENGTH(");
-        terms.append(column(table, earlier)).append("),0)");
-      }
-    }
-    return terms.toString();
   }
 
   private static boolean isString(Column column) {

@@ -66,7 +66,7 @@ public interface Dialect {
 
   /**
    * As {@link #selected(Table, Column)}, for one of a statement's {@code cells}. If SQL must do
-   * that, it is cut off somewhere past this size, or past the room that a reply has for its row.
+   * that, it is cut off somewhere past this size, or withheld if a reply has no room for its row.
    */
   default String selected(Table table, Column column, BitSet cells, int cellBytes) {
     return selected(table, column);

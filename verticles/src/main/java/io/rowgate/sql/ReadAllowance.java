@@ -39,7 +39,7 @@ final class ReadAllowance {
   int cellBytes() {
     return hasTurn
         ? Limits.REPLY_BYTES
-        : (int) Math.min(Limits.REPLY_BYTES, shared.bytesEach / BYTES_PER_CHARACTER);
+        : (int) Math.min(Limits.REPLY_BYTES, shared.bytesEach) / BYTES_PER_CHARACTER;
   }
 
   void count(int read) {

@@ -56,6 +56,8 @@ final class LargeRowsIT {
     for (String table : List.of("a", "b", "c", "d", "mib", "unread", "huge", "controls", "emoji")) {
       schema.append("CREATE TABLE " + table + "(id INT PRIMARY KEY, n INT, body LONGTEXT);");
     }
+    String latin = engine == Engine.SQLITE ? "" : " CHARACTER SET latin1";
+    schema.append("CREATE TABLE latin(id INT PRIMARY KEY, n INT, body LONGTEXT" + latin + ");");
     // Generated columns make a large row without the time that it takes to store one.
     schema.append("CREATE TABLE many(id INT PRIMARY KEY, n INT, unset LONGTEXT");
     String kibs = engine == Engine.SQLITE ? "hex(zeroblob(512*n))" : "REPEAT(SPACE(1024),n)";
@@ -63,6 +65,14 @@ final class LargeRowsIT {
       schema.append(",c%d LONGTEXT AS (%s)".formatted(i, kibs));
     }
     schema.append(")");
+    schema.append(
+        ";CREATE TABLE mixed(id INT PRIMARY KEY, body LONGTEXT, bytes LONGBLOB, doc JSON)");
+    if (engine == Engine.MARIADB) {
+      // MySQL's default; it holds for the connections that are opened after this one.
+      try (var database = engine.newDatabase()) {
+        database.sql("SET GLOBAL max_allowed_packet=" + 64 * MIB);
+      }
+    }
     site = Site.start(engine, schema.toString());
     node = site.node();
   }
@@ -161,7 +171,34 @@ final class LargeRowsIT {
   @Test
   void textOfFourByteCharactersIsRefusedToo() {
     insert("emoji", 1, 15 * MIB, "'🐙'");
+    insert("emoji", 2, 3 * MIB, "'🐙'");
     patiently(() -> node.api("select", select("emoji", 1))).expect("400 reply_too_large");
+    assertThat(
+            patiently(() -> node.api("select", select("emoji", 2))).json().at("/rows/0/2").asText())
+        .isEqualTo("🐙".repeat(3 * MIB));
+  }
+
+  @Test
+  void textIsMeasuredInTheEncodingOfAReply() {
+    insert("latin", 1, 15 * MIB, "'€'");
+    insert("latin", 2, 4 * MIB, "'€'");
+    patiently(() -> node.api("select", select("latin", 1))).expect("400 reply_too_large");
+    assertThat(
+            patiently(() -> node.api("select", select("latin", 2))).json().at("/rows/0/2").asText())
+        .isEqualTo("€".repeat(4 * MIB));
+  }
+
+  @Test
+  void valuesBesideALargeOneReadAsTheyDoAlone() {
+    site.database()
+        .sql(
+            "INSERT INTO mixed VALUES(1,%s,x'00ff80','[1, 2]')"
+                .formatted(repeated("'0'", 5 * MIB)));
+    String alone = "{table:'mixed',where:{column:'id',value:1},columns:['bytes','doc'],fresh:true}";
+    JsonNode small = patiently(() -> node.api("select", alone)).json().at("/rows/0");
+    JsonNode whole = patiently(() -> node.api("select", select("mixed", 1))).json().at("/rows/0");
+    assertThat(whole.get(2).asText()).isEqualTo("AP+A");
+    assertThat(small).containsExactly(whole.get(2), whole.get(3));
   }
 
   @Test
