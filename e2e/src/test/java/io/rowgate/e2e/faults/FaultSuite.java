@@ -37,6 +37,10 @@ public final class FaultSuite {
   }
 
   public static void main(String[] arguments) {
+    if (List.of(arguments).contains("--help")) {
+      System.out.println(USAGE);
+      return;
+    }
     BooleanSupplier command;
     try {
       command = command(List.of(arguments));
