@@ -116,6 +116,8 @@ public final class Server implements AutoCloseable {
   }
 
   private void launch(List<String> options) {
+    // A killed MySQL leaves its id here, and will not start if another process has that id by now.
+    Unchecked.run(() -> Files.deleteIfExists(folder.resolve("socket.lock")));
     process = installation.start(prefix, folder.resolve("data"), options);
     process.await(this::answers);
   }
