@@ -27,7 +27,7 @@ class FormatsIT extends OnScene {
   }
 
   @Test
-  void b2b3CompressedTransactionsAndEventsAreDecoded() {
+  void compressedTransactionsAndEventsAreDecoded() {
     scene.run("CREATE TABLE packed(id INT PRIMARY KEY, v TEXT)");
     String x = "'" + "x".repeat(500) + "'";
     withCompression(
@@ -50,7 +50,7 @@ class FormatsIT extends OnScene {
   }
 
   @Test
-  void b4b9EachServersUndecodableFormResetsItsTable() {
+  void eachServersUndecodableFormResetsItsTable() {
     if (scene.isMariadb()) {
       oldTemporalFormat();
     } else {

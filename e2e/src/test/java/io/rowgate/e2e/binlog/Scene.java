@@ -32,7 +32,8 @@ final class Scene implements AutoCloseable {
   }
 
   Scene(Database db, UnaryOperator<Setup> adjust) {
-    this.db = db.sql("CREATE TABLE marks(id INT PRIMARY KEY)");
+    // A stream is resumed by a walk from the start of its file, which other tests may have filled.
+    this.db = db.sql("FLUSH BINARY LOGS", "CREATE TABLE marks(id INT PRIMARY KEY)");
     gateway = adjust.apply(Gateway.on(db).cached()).start();
     subscribe();
   }

@@ -236,7 +236,7 @@ class UnloggedRowsIT extends OnScene {
   }
 
   @Test
-  void d3d4HiddenAndGeneratedColumns() {
+  void hiddenAndGeneratedColumns() {
     scene.run(
         "CREATE TABLE h(id INT PRIMARY KEY, a INT, g INT AS (a*2) VIRTUAL, i INT INVISIBLE DEFAULT 4, z INT)");
     assertThat(scene.run("INSERT INTO h(id,a,z) VALUES(1,2,3); UPDATE h SET z=5; DELETE FROM h"))

@@ -67,19 +67,24 @@ final class LargeRowsIT {
     schema.append(")");
     schema.append(
         ";CREATE TABLE mixed(id INT PRIMARY KEY, body LONGTEXT, bytes LONGBLOB, doc JSON)");
-    if (engine == Engine.MARIADB) {
-      // MySQL's default; it holds for the connections that are opened after this one.
-      try (var database = engine.newDatabase()) {
-        database.sql("SET GLOBAL max_allowed_packet=" + 64 * MIB);
-      }
-    }
+    setLargestPacket(engine, String.valueOf(64 * MIB));
     site = Site.start(engine, schema.toString());
     node = site.node();
   }
 
   @AfterParameterizedClassInvocation
-  static void stop() {
+  static void stop(Engine engine) {
     site.close();
+    setLargestPacket(engine, "DEFAULT");
+  }
+
+  /** MariaDB's is a quarter of MySQL's. It holds for the connections that are opened afterwards. */
+  private static void setLargestPacket(Engine engine, String bytes) {
+    if (engine == Engine.MARIADB) {
+      try (var database = engine.newDatabase()) {
+        database.sql("SET GLOBAL max_allowed_packet=" + bytes);
+      }
+    }
   }
 
   @AfterEach

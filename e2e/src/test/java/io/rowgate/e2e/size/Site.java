@@ -42,6 +42,11 @@ record Site(Database database, Gateway node) implements AutoCloseable {
     try (node;
         database) {
       assertUnharmed();
+      if (database.engine() != Engine.SQLITE) {
+        // A later test that resumes a stream would otherwise walk through all that was written
+        // here.
+        database.sql("FLUSH BINARY LOGS");
+      }
     }
   }
 }
