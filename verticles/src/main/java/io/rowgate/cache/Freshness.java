@@ -9,6 +9,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class Freshness {
   private final long boundNanos;
+  private final Watermark watermark = new Watermark();
   private volatile boolean soleWriter;
   private volatile boolean proven;
   private volatile long provenNanos;
@@ -21,6 +22,11 @@ public final class Freshness {
   public void provenAt(long nanos) {
     provenNanos = nanos;
     proven = true;
+    watermark.advanceTo(nanos);
+  }
+
+  public Watermark watermark() {
+    return watermark;
   }
 
   /** Ends the present proof at once. */

@@ -10,11 +10,13 @@ import io.rowgate.schema.Key;
 import io.rowgate.schema.RowName;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.Table;
+import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -28,17 +30,6 @@ import org.jspecify.annotations.Nullable;
  * holds the entry's lock: whichever comes second sees the other.
  */
 public final class RowCache {
-  /** One shape of a table. Entries whose ticket is not above {@code flushedAt} are dead. */
-  private static final class Shelf {
-    final Table table;
-    final AtomicLong flushedAt = new AtomicLong();
-    volatile long closedUntil = System.nanoTime();
-
-    Shelf(Table table) {
-      this.table = table;
-    }
-  }
-
   private final String datasource;
   private final CacheConfig config;
   private final Freshness freshness;
@@ -105,7 +96,8 @@ public final class RowCache {
     String reason = reasonToBypass;
     if (!switchedOn) {
       reason = "disabled";
-    } else if (reason == null && (!freshness.holdsAt(now) || now - shelf.closedUntil < 0)) {
+    } else if (reason == null
+        && (!freshness.holdsAt(now) || !shelf.isOpen(now, freshness.watermark()))) {
       reason = "unproven";
     }
     if (reason != null) {
@@ -124,8 +116,11 @@ public final class RowCache {
       held = target;
     }
     Shelf shelf = shelves.get(table.name());
-    if (held == null || shelf == null || shelf.table != table || isFlushed(shelf, held.ticket())) {
+    if (held == null || shelf == null || shelf.table != table || shelf.isFlushed(held.ticket())) {
       misses.increment();
+      if (shelf != null) {
+        shelf.missed(key);
+      }
       return null;
     }
     hits.increment();
@@ -166,26 +161,43 @@ public final class RowCache {
 
   /** Drops the row whose identity holds this value, under all its names. */
   public void evict(Table table, Object identity) {
-    evict(table, table.identity(), identity);
-  }
-
-  private void evict(Table table, @Nullable Key key, Object value) {
     Shelf shelf = shelves.get(table.name());
+    Key key = table.identity();
     if (shelf != null && (shelf.table != table || key == null)) {
       flush(shelf, "schema");
     } else if (shelf != null && key != null) {
-      Name name = new Name(key, value);
+      Name name = new Name(key, identity);
       guard.evicted(name.hashCode());
       entries.remove(name);
       invalidations.increment();
     }
   }
 
-  public void evict(Invalidation invalidation) {
-    for (RowName row : invalidation.rows()) {
-      evict(row.table(), row.key(), row.value());
+  /**
+   * Drops what a Rowgate commit changed. It may be acknowledged when the future completes, which is
+   * soon and on any thread.
+   *
+   * <p>Another writer may just have moved a key from a cached row to one of these, and that key
+   * would still find the cached row. So where the table is read by names that the commit cannot
+   * know, it waits until such writes have been evicted too, or else the table closes until then.
+   */
+  public Future<?> evict(Invalidation commit) {
+    commit.rows().forEach(row -> evict(row.table(), row.identity()));
+    flush(commit.tables(), "side_effect");
+    Set<Shelf> doubted = doubtedAfter(commit);
+    if (doubted.isEmpty()) {
+      return Future.succeededFuture();
     }
-    flush(invalidation.tables(), "side_effect");
+    long committed = System.nanoTime();
+    return freshness
+        .watermark()
+        .await(committed)
+        .andThen(
+            passed -> {
+              if (!passed.result()) {
+                doubted.forEach(shelf -> shelf.closeUntilMark(committed));
+              }
+            });
   }
 
   /** Drops every row of these tables, in constant time for each. */
@@ -199,7 +211,7 @@ public final class RowCache {
   }
 
   public void flushAll(String reason) {
-    shelves.values().forEach(this::kill);
+    shelves.values().forEach(shelf -> shelf.flush(guard.latestTicket()));
     entries.clear();
     flushes.count(reason);
   }
@@ -208,7 +220,7 @@ public final class RowCache {
   public void suspend(String table, Duration time) {
     Shelf shelf = shelves.get(table);
     if (shelf != null) {
-      shelf.closedUntil = System.nanoTime() + time.toNanos();
+      shelf.closeFor(time);
       flush(shelf, "outcome_unknown");
     }
   }
@@ -229,29 +241,41 @@ public final class RowCache {
   }
 
   private @Nullable Entry choose(Shelf shelf, Name name, @Nullable Entry present, Held offered) {
-    if (!guard.allows(offered.ticket(), name.hashCode()) || isFlushed(shelf, offered.ticket())) {
+    if (!guard.allows(offered.ticket(), name.hashCode()) || shelf.isFlushed(offered.ticket())) {
       droppedFills.increment();
       return present;
     }
     // Replacing a live entry with its equal would only orphan its aliases.
     if (present instanceof Held held
         && held.row().equals(offered.row())
-        && !isFlushed(shelf, held.ticket())) {
+        && !shelf.isFlushed(held.ticket())) {
       return held.direct() || !offered.direct() ? held : new Held(held.row(), held.ticket(), true);
     }
     return offered;
   }
 
   private void flush(Shelf shelf, String reason) {
-    kill(shelf);
+    shelf.flush(guard.latestTicket());
     flushes.count(reason);
   }
 
-  private void kill(Shelf shelf) {
-    shelf.flushedAt.accumulateAndGet(guard.latestTicket(), Math::max);
-  }
-
-  private static boolean isFlushed(Shelf shelf, long ticket) {
-    return ticket <= shelf.flushedAt.get();
+  private Set<Shelf> doubtedAfter(Invalidation commit) {
+    Set<Shelf> doubted = new HashSet<>();
+    Map<String, Shelf> all = shelves;
+    if (!freshness.isAssumed()) {
+      for (RowName row : commit.rows()) {
+        Shelf shelf = all.get(row.table().name());
+        if (shelf != null && shelf.isReadByOtherNames()) {
+          doubted.add(shelf);
+        }
+      }
+      for (String table : commit.unnamed()) {
+        Shelf shelf = all.get(table);
+        if (shelf != null && shelf.isRead()) {
+          doubted.add(shelf);
+        }
+      }
+    }
+    return doubted;
   }
 }

@@ -163,11 +163,13 @@ public final class ClusterVerticle extends VerticleBase {
 
   private final class Listener implements Coherence.Listener {
     @Override
-    public void drop(byte[] rows) {
+    public void drop(byte[] rows, Runnable dropped) {
       StaleRows stale = StaleRows.decode(rows, this::schemaOf);
       Datasource datasource = datasources.find(stale.datasource());
-      if (datasource != null) {
-        datasource.cache().evict(stale.invalidation());
+      if (datasource == null) {
+        dropped.run();
+      } else {
+        datasource.cache().evict(stale.invalidation()).onComplete(evicted -> dropped.run());
       }
     }
 

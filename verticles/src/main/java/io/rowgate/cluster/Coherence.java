@@ -34,8 +34,8 @@ final class Coherence {
   private static final long LEASE_NANOS = MILLISECONDS.toNanos(LEASE_TICKS * TICK_MS);
 
   interface Listener {
-    /** Drops what a peer's commit made stale, and the fills in flight, before it returns. */
-    void drop(byte[] rows);
+    /** Drops what a peer's commit made stale, and the fills in flight; then says so, once. */
+    void drop(byte[] rows, Runnable dropped);
 
     /** Empties the caches, since a peer has made commits that it did not tell of. */
     void missedCommits();
@@ -115,8 +115,8 @@ final class Coherence {
 
   void receive(Address from, PeerMessage message) {
     if (message instanceof PeerMessage.Drop drop) {
-      listener.drop(drop.rows());
-      sender.accept(from, new PeerMessage.Dropped(drop.commit()));
+      Runnable confirm = () -> sender.accept(from, new PeerMessage.Dropped(drop.commit()));
+      listener.drop(drop.rows(), confirm);
     } else {
       acknowledge(handle(from, message));
     }

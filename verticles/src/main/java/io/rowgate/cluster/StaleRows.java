@@ -23,19 +23,22 @@ record StaleRows(String datasource, Invalidation invalidation) {
   /** Rows past this size are named by their table alone. */
   private static final int MAX_BYTES = 256 << 10;
 
+  private static final List<String> NO_NAME = List.of();
+
   byte[] encode() {
     Buffer out = Buffer.buffer();
     write(out, datasource);
     Set<String> tables = new HashSet<>(invalidation.tables());
     for (RowName row : invalidation.rows()) {
       Buffer name = Buffer.buffer();
-      write(name, List.of(row.table().name(), keyShape(row.table(), row.key()), row.value()));
+      write(name, List.of(row.table().name(), shape(row.table()), row.identity()));
       if (out.length() + name.length() <= MAX_BYTES) {
         out.appendBuffer(name);
       } else {
         tables.add(row.table().name());
       }
     }
+    invalidation.unnamed().forEach(table -> write(out, List.of(table, NO_NAME)));
     tables.forEach(table -> write(out, table));
     return out.getBytes();
   }
@@ -47,36 +50,36 @@ record StaleRows(String datasource, Invalidation invalidation) {
     ByteBuffer in = ByteBuffer.wrap(bytes);
     String datasource = (String) read(in);
     Schema schema = schemas.apply(datasource);
-    List<RowName> rows = new ArrayList<>();
-    Set<String> tables = new HashSet<>();
+    Invalidation stale = new Invalidation();
     while (schema != null && in.hasRemaining()) {
       Object item = read(in);
       if (item instanceof List<?> row) {
-        Table table = schema.table((String) row.get(0));
-        Key key = table == null ? null : keyOfShape(table, row.get(1));
-        if (table != null && key != null) {
-          rows.add(new RowName(table, key, row.get(2)));
-        } else {
-          tables.add((String) row.get(0));
-        }
+        addRow(stale, schema, row);
       } else {
-        tables.add((String) item);
+        stale.tables().add((String) item);
       }
     }
-    return new StaleRows(datasource, new Invalidation(rows, tables));
+    return new StaleRows(datasource, stale);
   }
 
-  private static @Nullable Key keyOfShape(Table table, Object shape) {
-    return table.keys().stream()
-        .filter(key -> keyShape(table, key).equals(shape))
-        .findFirst()
-        .orElse(null);
+  private static void addRow(Invalidation stale, Schema schema, List<?> row) {
+    String name = (String) row.get(0);
+    Table table = schema.table(name);
+    if (row.get(1).equals(NO_NAME)) {
+      stale.unnamed().add(name);
+    } else if (table != null && row.get(1).equals(shape(table))) {
+      stale.rows().add(new RowName(table, row.get(2)));
+    } else {
+      stale.tables().add(name);
+    }
   }
 
-  /** Equal on two nodes only if they agree on the key, and on whether it is the identity. */
-  private static List<String> keyShape(Table table, Key key) {
-    String role = key.equals(table.identity()) ? "" : "other ";
-    return key.columns().stream().map(part -> role + part.type() + " " + part.name()).toList();
+  /** Equal on two nodes only if they agree on the table's identity. */
+  private static List<String> shape(Table table) {
+    Key identity = table.identity();
+    return identity == null
+        ? NO_NAME
+        : identity.columns().stream().map(part -> part.type() + " " + part.name()).toList();
   }
 
   private static void write(Buffer out, Object value) {

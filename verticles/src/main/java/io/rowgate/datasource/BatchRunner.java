@@ -99,7 +99,8 @@ final class BatchRunner {
     if (invalidation.isEmpty()) {
       Job.deliver(done);
     } else {
-      datasource.peers().invalidate(datasource.name(), invalidation, () -> Job.deliver(done));
+      Runnable acknowledge = () -> runner.evicted().onComplete(here -> Job.deliver(done));
+      datasource.peers().invalidate(datasource.name(), invalidation, acknowledge);
     }
   }
 

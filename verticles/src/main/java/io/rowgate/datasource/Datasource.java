@@ -205,6 +205,7 @@ public final class Datasource {
     for (int refused = dispatcher.sweep(); refused > 0; refused--) {
       connections.failed();
     }
+    cache.freshness().watermark().sweep(System.nanoTime());
     for (ConnectionPool pool : pools) {
       pool.cancelOverdue(cancel -> vertx.executeBlocking(Executors.callable(cancel), false));
     }

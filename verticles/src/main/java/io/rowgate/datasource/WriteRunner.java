@@ -2,8 +2,8 @@ package io.rowgate.datasource;
 
 import io.rowgate.cache.Invalidation;
 import io.rowgate.cache.RowCache;
+import io.rowgate.codecs.Reply;
 import io.rowgate.plan.Plan;
-import io.rowgate.schema.RowName;
 import io.rowgate.schema.Schema;
 import io.rowgate.sql.Committer;
 import io.rowgate.sql.Committer.Patience;
@@ -12,6 +12,7 @@ import io.rowgate.sql.PendingWrite;
 import io.rowgate.sql.SchemaChanged;
 import io.rowgate.sql.Session;
 import io.rowgate.sql.Transactions;
+import io.vertx.core.Future;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,18 +28,23 @@ final class WriteRunner {
   private final Datasource datasource;
   private final List<PendingWrite> writes;
   private final Patience patience;
-  private final Invalidation stale;
+  private final Invalidation stale = new Invalidation();
+  private Future<?> evicted = Future.succeededFuture();
 
   WriteRunner(Datasource datasource, List<PendingWrite> writes, Patience patience) {
     this.datasource = datasource;
     this.writes = writes;
     this.patience = patience;
-    stale = new Invalidation(new ArrayList<>(writes.size()), new HashSet<>());
   }
 
   /** What all its runs may have changed. */
   Invalidation stale() {
     return stale;
+  }
+
+  /** Completes when this node's cache can no longer show what they replaced. */
+  Future<?> evicted() {
+    return evicted;
   }
 
   /**
@@ -47,7 +53,7 @@ final class WriteRunner {
    */
   void run(Session session) throws SQLException {
     Committer committer = datasource.backend().committer();
-    committer.prepare(session);
+    committer.catchUp(session);
     Schema schema = datasource.schema();
     List<PendingWrite> open = new ArrayList<>(writes.size());
     for (PendingWrite write : writes) {
@@ -67,6 +73,10 @@ final class WriteRunner {
       evict(open, effects);
       datasource.report(effects.changes());
     }
+    if (!stale.isEmpty()) {
+      // Another writer may have had the lock just before these.
+      committer.catchUp(session);
+    }
   }
 
   private void evict(List<PendingWrite> tried, Effects effects) {
@@ -74,9 +84,11 @@ final class WriteRunner {
     stale.rows().addAll(effects.touchedRows());
     stale.tables().addAll(effects.touchedTables());
     if (!cache.freshness().isAssumed()) {
+      GivenIdentities identities = new GivenIdentities(stale, datasource::isCachedAnywhere);
       for (PendingWrite write : tried) {
-        if (write.reply() != null || Transactions.isUnknown(write.failure())) {
-          WrittenKeys.forEach(write.plan(), write.reply(), this::addIfCached);
+        Reply reply = write.reply();
+        if (reply != null) {
+          identities.note(write.plan(), reply);
         }
       }
     } else if (tried.stream().anyMatch(write -> Transactions.isUnknown(write.failure()))) {
@@ -84,13 +96,7 @@ final class WriteRunner {
       stale.rows().forEach(row -> tables.add(row.table().name()));
       tables.forEach(table -> cache.suspend(table, LATE_WRITE));
     }
-    cache.evict(stale);
-  }
-
-  private void addIfCached(RowName name) {
-    if (name.table().identity() != null && datasource.isCachedAnywhere(name.table())) {
-      stale.rows().add(name);
-    }
+    evicted = cache.evict(stale);
   }
 
   private static boolean fits(Plan plan, Schema schema) {

@@ -23,8 +23,8 @@ public interface Committer {
    */
   boolean isSerial();
 
-  /** Runs before each group, whose plans are then checked against the schema as it stands. */
-  default void prepare(Session session) throws SQLException {}
+  /** Has the schema and the cache follow other writers, if this connection can tell of them. */
+  default void catchUp(Session session) throws SQLException {}
 
   /**
    * Settles the writes. One that is left unsettled has changed nothing, and is given again with

@@ -29,15 +29,16 @@ final class SqliteCommitter implements Committer {
   }
 
   @Override
-  public void prepare(Session session) throws SQLException {
-    // Transactions are ours. This only stops the driver from probing for one after each statement.
-    ((SQLiteConnection) session.connection()).getConnectionConfig().setAutoCommit(false);
+  public void catchUp(Session session) throws SQLException {
     outsideWriters.check(session);
   }
 
   @Override
   public void commit(Transactions transactions, List<PendingWrite> writes, Patience patience)
       throws SQLException {
+    // Transactions are ours. This only stops the driver from probing for one after each statement.
+    SQLiteConnection connection = (SQLiteConnection) transactions.session().connection();
+    connection.getConnectionConfig().setAutoCommit(false);
     if (writes.size() > 1
         && (together(transactions, writes, false) || together(transactions, writes, true))) {
       return;

@@ -9,10 +9,12 @@ import io.rowgate.metrics.Metrics;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.EngineDetail;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.RowName;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.SideEffects;
 import io.rowgate.schema.Table;
 import io.rowgate.schema.ValueType;
+import io.vertx.core.Future;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -107,12 +109,60 @@ class RowCacheTest {
 
     freshness.provenAt(0);
 
-    assertThat(freshness.holdsAt(TimeUnit.MILLISECONDS.toNanos(999))).isTrue();
-    assertThat(freshness.holdsAt(TimeUnit.MILLISECONDS.toNanos(1000))).isFalse();
+    assertThat(freshness.holdsAt(TimeUnit.MILLISECONDS.toNanos(59_999))).isTrue();
+    assertThat(freshness.holdsAt(TimeUnit.MILLISECONDS.toNanos(60_000))).isFalse();
+  }
+
+  @Test
+  void aCommitWaitsOnlyIfItsTableIsReadByNamesThatItCannotKnow() {
+    Watermark watermark = watched();
+    Invalidation unnamed = new Invalidation(List.of(), Set.of(), Set.of("accounts"));
+    assertThat(cache.evict(unnamed).isComplete()).isTrue();
+
+    assertThat(cache.get(table, id, 1L)).isNull();
+    assertThat(cache.evict(commit()).isComplete()).isTrue();
+    Future<?> ofUnnamed = cache.evict(unnamed);
+
+    assertThat(cache.get(table, handle, "ann")).isNull();
+    Future<?> ofNamed = cache.evict(commit());
+
+    assertThat(List.of(ofUnnamed, ofNamed)).noneMatch(Future::isComplete);
+    watermark.advanceTo(System.nanoTime());
+    assertThat(List.of(ofUnnamed, ofNamed)).allMatch(Future::isComplete);
+    assertThat(cache.admits(table, null)).isTrue();
+  }
+
+  @Test
+  void aCommitThatCannotWaitClosesItsTableUntilItIsPassed() {
+    Watermark watermark = watched();
+    assertThat(cache.get(table, handle, "ann")).isNull();
+    Future<?> first = cache.evict(commit());
+    long afterFirst = System.nanoTime();
+
+    watermark.sweep(afterFirst + 2 * Watermark.PATIENCE_NANOS);
+    assertThat(first.isComplete()).isTrue();
+    assertThat(cache.admits(table, null)).isFalse();
+
+    assertThat(cache.evict(commit()).isComplete()).isTrue();
+    watermark.advanceTo(afterFirst);
+    assertThat(cache.admits(table, null)).isFalse();
+
+    watermark.advanceTo(System.nanoTime());
+    assertThat(cache.admits(table, null)).isTrue();
+  }
+
+  private Watermark watched() {
+    cache.freshness().provenAt(System.nanoTime());
+    cache.freshness().watermark().hurriedBy(() -> {});
+    return cache.freshness().watermark();
+  }
+
+  private Invalidation commit() {
+    return new Invalidation(List.of(new RowName(table, 2L)), Set.of(), Set.of());
   }
 
   private RowCache cache() {
-    CacheConfig config = new CacheConfig(true, 10, 4000, 480, 60_000, 60_000, Set.of(), 1000);
+    CacheConfig config = new CacheConfig(true, 10, 4000, 480, 60_000, 60_000, Set.of(), 60_000);
     RowCache made = new RowCache("main", config, config.maxBytes(), metrics);
     made.reshape(new Schema(List.of(table), new SideEffects(List.of(), List.of())));
     return made;

@@ -249,8 +249,9 @@ final class CoherenceTest {
     }
 
     @Override
-    public void drop(byte[] rows) {
+    public void drop(byte[] rows, Runnable dropped) {
       cached = null;
+      dropped.run();
     }
 
     @Override

@@ -88,8 +88,9 @@ final class GroupTest {
     }
 
     @Override
-    public void drop(byte[] rows) {
+    public void drop(byte[] rows, Runnable confirm) {
       dropped.complete(rows);
+      confirm.run();
     }
 
     @Override

@@ -24,7 +24,7 @@ final class StaleRowsTest {
   void aPeerNamesTheRowInItsOwnSchema() {
     Table theirs = keyedBy("id", ValueType.TEXT);
     assertThat(send("7", theirs))
-        .isEqualTo(new Invalidation(List.of(new RowName(theirs, "7")), Set.of()));
+        .isEqualTo(new Invalidation(List.of(new RowName(theirs, "7")), Set.of(), Set.of()));
   }
 
   @Test
@@ -36,11 +36,21 @@ final class StaleRowsTest {
   @Test
   void rowsBeyondTheSizeLimitBecomeTheirTable() {
     assertThat(send("7".repeat(300_000), written))
-        .isEqualTo(new Invalidation(List.of(), Set.of("t")));
+        .isEqualTo(new Invalidation(List.of(), Set.of("t"), Set.of()));
+  }
+
+  @Test
+  void aRowWithoutANameIsNotTakenForItsTable() {
+    Invalidation sent = new Invalidation(List.of(), Set.of(), Set.of("t"));
+    assertThat(send(sent, written)).isEqualTo(sent);
   }
 
   private Invalidation send(Object identity, Table theirs) {
-    Invalidation sent = new Invalidation(List.of(new RowName(written, identity)), Set.of());
+    var rows = List.of(new RowName(written, identity));
+    return send(new Invalidation(rows, Set.of(), Set.of()), theirs);
+  }
+
+  private static Invalidation send(Invalidation sent, Table theirs) {
     Schema schema = new Schema(List.of(theirs), new SideEffects(List.of(), List.of()));
     return StaleRows.decode(new StaleRows("main", sent).encode(), name -> schema).invalidation();
   }

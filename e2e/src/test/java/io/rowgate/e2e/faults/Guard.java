@@ -36,10 +36,12 @@ enum Guard {
       Kind.STALE_READ),
   PEER_INVALIDATION(
       "cluster/Coherence.java",
-      "listener.drop(drop.rows());",
-      "",
+      "listener.drop(drop.rows(), confirm);",
+      "confirm.run();",
       Fault.LAGGING_FEED,
       Kind.STALE_READ),
+  WATERMARK(
+      "cache/RowCache.java", "doubted.isEmpty()", "true", Fault.LAGGING_FEED, Kind.STALE_READ),
   RESUME_ORDINAL(
       "feed/EventIds.java",
       "Long.parseLong(fields.group(5))",

@@ -10,8 +10,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** What the clients of one seed did and saw. They all add to it; it is judged when they end. */
 final class Ledger {
-  /** An account and its note. */
-  record Family(OwnedRow account, OwnedRow note) {}
+  /** An account, its note, and a gauge. */
+  record Family(OwnedRow account, OwnedRow note, OwnedRow gauge) {}
 
   private final Tables tables;
   private final Tally tally;
@@ -29,8 +29,11 @@ final class Ledger {
   Family newFamily() {
     long number = families.incrementAndGet();
     var family =
-        new Family(new OwnedRow(tables.account(), number), new OwnedRow(tables.note(), number));
-    histories.addAll(List.of(family.account, family.note));
+        new Family(
+            new OwnedRow(tables.account(), number),
+            new OwnedRow(tables.note(), number),
+            new OwnedRow(tables.gauge(), number));
+    histories.addAll(List.of(family.account, family.note, family.gauge));
     return family;
   }
 

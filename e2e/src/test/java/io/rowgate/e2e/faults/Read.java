@@ -24,28 +24,12 @@ record Read(
       return;
     }
     for (int i = shown + 1; i < versions.size(); i++) {
-      if (dueAt(versions.get(i - 1).row(), versions.get(i)) < sentAt) {
-        findings.add(Kind.STALE_READ, this + "; the row had become " + versions.get(i));
+      Version later = versions.get(i);
+      if ((fresh ? later.committedBy() : later.dueAt()) < sentAt) {
+        findings.add(Kind.STALE_READ, this + "; the row had become " + later);
         return;
       }
     }
-  }
-
-  /**
-   * Promise 2 is about the row with the primary key that was written, and the keys that an insert
-   * gave. A family that plain SQL has deleted or renumbered is another row, under promise 3.
-   */
-  private long dueAt(Row before, Version version) {
-    Row shownKey = history.table().primaryKeyOf(got);
-    Row after = version.row();
-    boolean covered =
-        !got.exists()
-            || before.matches(shownKey)
-            || after.matches(shownKey)
-            || (!before.exists() && after.only(List.copyOf(key.values().keySet())).equals(key));
-    return fresh
-        ? version.committedBy()
-        : covered ? version.dueAt() : version.committedBy() + 1000 * Rig.MAX_STALENESS_MS;
   }
 
   @Override

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import io.rowgate.e2e.kit.Cluster;
 import io.rowgate.e2e.kit.Database;
 import io.rowgate.e2e.kit.Engine;
+import io.rowgate.e2e.kit.Gateway;
 import io.rowgate.e2e.kit.Json;
 import io.rowgate.e2e.kit.Relay;
 import io.rowgate.e2e.kit.Reply;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Promise 2 for a key that SQL has just taken from a cached row, and the feed has yet to tell. */
 final class ReusedKeysIT {
@@ -48,12 +50,17 @@ final class ReusedKeysIT {
           TRUNCATE $                  | insert | values:{name:'b',n:5}       | id   | 1
           DELETE FROM $ WHERE id=1    | update | where:{column:'id',value:2},set:{name:'a',n:5} | name | 'a'
           UPDATE $ SET id=9 WHERE id=1 | update | where:{column:'name',value:'a'},set:{n:5} | name | 'a'
+          UPDATE $ SET id=9 WHERE id=1 | update | where:{column:'id',value:9},set:{n:5} | name | 'a'
+          DELETE FROM $               | insert | values:{name:'A',n:5}       | name | 'a'
+          DELETE FROM $               | insert | values:{n:5}                | name | 'a'
+          DELETE FROM $ WHERE id=1    | update | where:{column:'id',value:2},set:{n:5},increment:{id:-1} | id | 1
+          UPDATE $ SET name='y' WHERE id=1; UPDATE $ SET name='a' WHERE id=2 | update | where:{column:'id',value:2},set:{n:5} | name | 'a'
           """)
-  void writeShowsByTheKeysThatItNames(
+  void writeShowsByEveryKeyAndSpelling(
       String sql, String operation, String write, String column, String value) {
     String table = "t" + ++tables;
     database.sql(
-        ("CREATE TABLE $(id INT AUTO_INCREMENT PRIMARY KEY, name CHAR(1) UNIQUE, n INT);"
+        ("CREATE TABLE $(id INT AUTO_INCREMENT PRIMARY KEY, name CHAR(1) UNIQUE DEFAULT 'a', n INT);"
                 + "INSERT INTO $ VALUES(1,'a',0),(2,'z',0)")
             .replace("$", table));
     String select =
@@ -75,6 +82,28 @@ final class ReusedKeysIT {
     } finally {
       relay.resume();
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource(Engine.ALL)
+  void otherRowsStayCachedWhileTheFeedKeepsUp(Engine engine) {
+    try (Database own = engine.newDatabase()) {
+      own.sql(
+          "CREATE TABLE t(id INT PRIMARY KEY, name CHAR(1) UNIQUE, n INT)",
+          "INSERT INTO t VALUES(1,'a',0),(2,'z',0)");
+      try (Gateway gateway = Gateway.on(own).cached().start()) {
+        await().atMost(Duration.ofMinutes(1)).until(() -> hitsBetweenWrites(gateway, 20) == 20);
+      }
+    }
+  }
+
+  private static double hitsBetweenWrites(Gateway gateway, int reads) {
+    double before = gateway.metric("cache_hits_total");
+    for (int i = 0; i < reads; i++) {
+      gateway.api("update", "{table:'t',where:{column:'id',value:2},increment:{n:1}}").expect(200);
+      gateway.api("select", "{table:'t',where:{column:'name',value:'a'}}").expect("[[1,'a',0]]");
+    }
+    return gateway.metric("cache_hits_total") - before;
   }
 
   private static Reply send(String operation, String body) {

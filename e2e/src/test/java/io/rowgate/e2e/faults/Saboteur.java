@@ -148,9 +148,10 @@ final class Saboteur implements AutoCloseable {
   /** Always behind, but within the bound: the cache stays on, with no help from the feed. */
   void lagFeed() {
     for (int i = 0; i < 12; i++) {
-      rig.relays().forEach(Relay::freezeReplicas);
+      Relay relay = any(rig.relays());
+      relay.freezeReplicas();
       Clock.sleep(Rig.MAX_STALENESS_MS / 4);
-      rig.relays().forEach(Relay::resume);
+      relay.resume();
       Clock.sleep(10);
     }
   }

@@ -25,7 +25,9 @@ final class Steps {
   Step next(Family family) {
     version++;
     OwnedRow account = family.account();
-    if (!account.current().exists()) {
+    if (random.nextInt(4) == 0) {
+      return ofGauge(family.gauge());
+    } else if (!account.current().exists()) {
       return create(account, newAccount(account.family()));
     }
     return random.nextInt(10) < 3 ? ofNote(family) : ofAccount(family);
@@ -83,6 +85,16 @@ final class Steps {
       case 1 -> change(note, "update", set.with("slug", slug));
       default -> change(note, "update", set);
     };
+  }
+
+  private Step ofGauge(OwnedRow gauge) {
+    Row set = Row.ABSENT.with("version", version);
+    if (!gauge.current().exists()) {
+      return create(gauge, set.with("id", gauge.family()).with("family", gauge.family()));
+    }
+    return random.nextInt(8) == 0
+        ? change(gauge, "delete", Row.ABSENT)
+        : change(gauge, "update", set);
   }
 
   private Row newAccount(long family) {

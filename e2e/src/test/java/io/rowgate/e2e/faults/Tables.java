@@ -5,21 +5,23 @@ import java.util.List;
 
 /**
  * The tables of one seed. An account has four keys and at most one note, which follows it by
- * cascade. Every writer increments the one tally. Ballast only makes the stream large.
+ * cascade. A gauge has one name only, so writes never close its table to the cache. Every writer
+ * increments the one tally. Ballast only makes the stream large.
  */
-record Tables(Table account, Table note, Table tally, String ballast) {
+record Tables(Table account, Table note, Table gauge, Table tally, String ballast) {
   static Tables of(long seed) {
     return new Tables(
         new Table(
             "account_" + seed,
             List.of(List.of("id"), List.of("handle"), List.of("code"), List.of("team", "family"))),
         new Table("note_" + seed, List.of(List.of("slug"), List.of("handle"))),
+        new Table("gauge_" + seed, List.of(List.of("id"))),
         new Table("tally_" + seed, List.of(List.of("id"), List.of("name"))),
         "ballast_" + seed);
   }
 
   List<Table> checked() {
-    return List.of(account, note, tally);
+    return List.of(account, note, gauge, tally);
   }
 
   String create(Engine engine) {
@@ -35,12 +37,13 @@ record Tables(Table account, Table note, Table tally, String ballast) {
         CREATE TABLE %3$s(id BIGINT PRIMARY KEY, name %5$s NOT NULL UNIQUE,
           family BIGINT NOT NULL, version BIGINT NOT NULL);
         INSERT INTO %3$s VALUES(1, 'total', 0, 0);
+        CREATE TABLE %6$s(id BIGINT PRIMARY KEY, family BIGINT NOT NULL, version BIGINT NOT NULL);
         CREATE TABLE %4$s(id BIGINT PRIMARY KEY, version BIGINT NOT NULL, body MEDIUMTEXT)"""
-        .formatted(account.name(), note.name(), tally.name(), ballast, text);
+        .formatted(account.name(), note.name(), tally.name(), ballast, text, gauge.name());
   }
 
   String drop() {
-    return "DROP TABLE %s; DROP TABLE %s; DROP TABLE %s; DROP TABLE %s"
-        .formatted(note.name(), account.name(), tally.name(), ballast);
+    return "DROP TABLE %s; DROP TABLE %s; DROP TABLE %s; DROP TABLE %s; DROP TABLE %s"
+        .formatted(note.name(), account.name(), gauge.name(), tally.name(), ballast);
   }
 }

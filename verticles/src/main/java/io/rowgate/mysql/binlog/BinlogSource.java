@@ -65,6 +65,7 @@ public final class BinlogSource implements ChangeSource {
       throw new ConfigException("feed.enabled is true, but " + problem);
     }
     live = reader;
+    datasource.cache().freshness().watermark().hurriedBy(proof::hurry);
     run("reader", reader);
     run("watcher", new LogWatcher(datasource, server, proof, reader::dropConnection));
   }

@@ -3,6 +3,7 @@ package io.rowgate.mysql.binlog;
 import io.rowgate.cache.Freshness;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,13 +17,17 @@ import org.jspecify.annotations.Nullable;
 final class FreshnessProof {
   private static final int MOST_PROBES = 256;
 
-  private record Probe(long nanos, Place head) {}
+  /**
+   * @param routine whether the server was checked too; if not, it only moves the watermark
+   */
+  private record Probe(long nanos, Place head, boolean routine) {}
 
   private final Freshness freshness;
   private final Deque<Probe> waiting = new ArrayDeque<>();
   private @Nullable Place evicted;
   private boolean connected;
   private boolean logIsComplete = true;
+  private boolean hurried;
   private long connectedNanos;
   private long caughtUpNanos = System.nanoTime();
 
@@ -56,14 +61,28 @@ final class FreshnessProof {
     }
   }
 
-  /** Waits until the next probe is due, which a new connection makes it at once. */
-  synchronized void awaitTurn(long lastProbeNanos, long millis) throws InterruptedException {
-    long deadline = System.nanoTime() + millis * 1_000_000;
-    for (long left = millis;
-        left > 0 && !(connected && connectedNanos - lastProbeNanos > 0);
-        left = (deadline - System.nanoTime()) / 1_000_000) {
-      wait(left);
+  /** Asks for a probe ahead of the routine one, for a write that is waiting. */
+  synchronized void hurry() {
+    hurried = true;
+    notifyAll();
+  }
+
+  /**
+   * Gives true when a probe is asked for, and false when the routine one is due, which a new
+   * connection makes it at once.
+   */
+  synchronized boolean awaitHurry(long lastRoutineNanos, long dueNanos)
+      throws InterruptedException {
+    for (long left; (left = dueNanos - System.nanoTime()) > 0; ) {
+      if (connected && connectedNanos - lastRoutineNanos > 0) {
+        break;
+      } else if (hurried) {
+        hurried = false;
+        return true;
+      }
+      TimeUnit.NANOSECONDS.timedWait(this, left);
     }
+    return false;
   }
 
   /** How far the reader has come; null while it has no connection. */
@@ -71,13 +90,13 @@ final class FreshnessProof {
     return connected ? evicted : null;
   }
 
-  synchronized void probed(long nanos, Place head) {
+  synchronized void probed(long nanos, Place head, boolean routine) {
     // An answer from before the connection may be about another log.
     if (connected && nanos - connectedNanos >= 0) {
       if (waiting.size() == MOST_PROBES) {
         waiting.removeLast();
       }
-      waiting.add(new Probe(nanos, head));
+      waiting.add(new Probe(nanos, head, routine));
       settle();
     }
   }
@@ -98,9 +117,12 @@ final class FreshnessProof {
 
   private void settle() {
     while (evicted != null && !waiting.isEmpty() && !evicted.isBefore(waiting.getFirst().head)) {
-      caughtUpNanos = waiting.removeFirst().nanos;
-      if (logIsComplete) {
-        freshness.provenAt(caughtUpNanos);
+      Probe passed = waiting.removeFirst();
+      caughtUpNanos = passed.nanos;
+      if (logIsComplete && passed.routine) {
+        freshness.provenAt(passed.nanos);
+      } else if (logIsComplete) {
+        freshness.watermark().advanceTo(passed.nanos);
       }
     }
   }

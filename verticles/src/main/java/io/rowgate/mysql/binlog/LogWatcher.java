@@ -45,36 +45,43 @@ final class LogWatcher implements Runnable {
     try {
       while (!Thread.currentThread().isInterrupted()) {
         long now = System.nanoTime();
-        try {
-          probe(now);
-        } catch (IOException | RuntimeException e) {
-          // The proof runs out by itself, and the reader reports a server that is gone.
-          LOG.debug("Datasource {}: no answer about the binary log", datasource.name(), e);
+        tryProbe(now, true);
+        long due = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(periodMillis);
+        while (proof.awaitHurry(now, due)) {
+          tryProbe(System.nanoTime(), false);
         }
-        proof.awaitTurn(now, periodMillis);
       }
     } catch (InterruptedException closed) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private void probe(long now) throws IOException {
+  private void tryProbe(long now, boolean routine) {
+    try {
+      probe(now, routine);
+    } catch (IOException | RuntimeException e) {
+      // The proof runs out by itself, and the reader reports a server that is gone.
+      LOG.debug("Datasource {}: no answer about the binary log", datasource.name(), e);
+    }
+  }
+
+  private void probe(long now, boolean routine) throws IOException {
     Place evicted = proof.evicted();
     if (evicted == null) {
       settingsDueNanos = now;
       return;
     }
     reportLag();
-    if (now - settingsDueNanos >= 0) {
+    if (routine && now - settingsDueNanos >= 0) {
       checkSettings(now);
     }
     Place head = server.head();
-    if (head.isBefore(evicted) || mayHaveBeenReset(head)) {
+    if (head.isBefore(evicted) || (routine && mayHaveBeenReset(head))) {
       // The server tells a waiting replica nothing when its log is reset.
       proof.disconnected();
       reconnect.run();
     } else {
-      proof.probed(now, head);
+      proof.probed(now, head, routine);
     }
   }
 

@@ -1,0 +1,81 @@
+package io.rowgate.cache;
+
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@link System#nanoTime} before which whatever other writers committed has been evicted. A
+ * write can wait for it to pass its own commit.
+ *
+ * <p>Whatever watches the database advances it, any thread waits, and a timer ends the waits that
+ * take too long. Nobody waits again until it has caught up with those, so few can be waiting.
+ */
+public final class Watermark {
+  static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private record Waiter(long nanos, Promise<Boolean> passed) {}
+
+  private final Deque<Waiter> waiters = new ArrayDeque<>();
+  private volatile @Nullable Runnable hurry;
+  private volatile long mark = System.nanoTime();
+  private long givenUpOn = mark;
+
+  Watermark() {}
+
+  /** Sets what makes the watcher look at once. Without it nobody waits. It must not block. */
+  public void hurriedBy(Runnable hurry) {
+    this.hurry = hurry;
+  }
+
+  public void advanceTo(long nanos) {
+    List<Waiter> passed;
+    synchronized (this) {
+      mark = hasPassed(nanos) ? mark : nanos;
+      passed = takeWhile(this::hasPassed);
+    }
+    passed.forEach(waiter -> waiter.passed.complete(true));
+  }
+
+  /** Ends the waits that have taken too long by this time. */
+  public void sweep(long now) {
+    List<Waiter> late;
+    synchronized (this) {
+      late = takeWhile(nanos -> now - nanos > PATIENCE_NANOS);
+      givenUpOn = late.isEmpty() ? givenUpOn : late.get(late.size() - 1).nanos;
+    }
+    late.forEach(waiter -> waiter.passed.complete(false));
+  }
+
+  boolean hasPassed(long nanos) {
+    return mark - nanos >= 0;
+  }
+
+  /** Gives, soon and on any thread, whether it has passed this time. */
+  Future<Boolean> await(long nanos) {
+    Runnable watcher = hurry;
+    Promise<Boolean> passed = Promise.promise();
+    synchronized (this) {
+      if (hasPassed(nanos) || watcher == null || !hasPassed(givenUpOn)) {
+        return Future.succeededFuture(hasPassed(nanos));
+      }
+      waiters.add(new Waiter(nanos, passed));
+    }
+    watcher.run();
+    return passed.future();
+  }
+
+  private List<Waiter> takeWhile(LongPredicate due) {
+    List<Waiter> taken = new ArrayList<>();
+    while (!waiters.isEmpty() && due.test(waiters.getFirst().nanos)) {
+      taken.add(waiters.removeFirst());
+    }
+    return taken;
+  }
+}
