@@ -155,6 +155,7 @@ final class Cases {
     var g = new Group("wide");
     var webdis = new Webdis(USERS);
     var mysql = new Fastify(MYSQL, USERS);
+    var mysqlByText = new Fastify(MYSQL, Table.BY_TEXT);
     var sqlite = new Fastify(SQLITE, USERS);
     Rowgate cachedMysql = Rowgate.on(MYSQL, Feature.CACHE);
     Side overHttp = hits(CACHED).as("plain HTTP");
@@ -201,6 +202,16 @@ final class Cases {
             "MySQL, cached, 95% reads and 5% updates of Zipf keys",
             cachedMysql.doing(mix(select(USERS), update(USERS))),
             mysql.doing(mix(mysql.select(), mysql.update()))),
+        g.of(
+            "mix-text-key",
+            "MySQL, cached, the same mix by a text key",
+            cachedMysql.doing(mix(select(Table.BY_TEXT), update(Table.BY_TEXT))),
+            mysqlByText.doing(mix(mysqlByText.select(), mysqlByText.update()))),
+        g.of(
+            "update-text-key-1",
+            "MySQL, cached, one update at a time by a text key",
+            cachedMysql.doing(update(Table.BY_TEXT).cached().connections(1)),
+            mysqlByText.doing(mysqlByText.update().connections(1))),
         g.beside(
             "sqlite-insert", "SQLite insert", SQLITE, SIGNUPS, Requests::insert, Fastify::insert),
         g.beside(
