@@ -24,7 +24,8 @@ record Rowgate(Engine engine, Cores cores, int nodes, List<Feature> features) im
   enum Feature {
     AUTH(Rowgate::requireCredentials),
     TLS(Setup::tls),
-    CACHE(Setup::cached),
+    // A long warm-up would outlast the default time to live.
+    CACHE(setup -> setup.cached().set("/cache/ttl_ms", 3_600_000)),
     SMALL_CACHE(setup -> setup.cached().set("/cache/max_entries", Table.USERS.rows() / 10)),
     ONE_INSTANCE(setup -> setup.arguments("-instances", "1")),
     BUS_LOAD(BusLoad::deployIn);
@@ -72,10 +73,7 @@ record Rowgate(Engine engine, Cores cores, int nodes, List<Feature> features) im
         this, site, features.contains(Feature.AUTH) ? http.bearer(KEY) : http, processes);
   }
 
-  /**
-   * Starts the rows' time to live afresh, and rids the cache of an earlier case's. On SQLite any
-   * outside commit does that.
-   */
+  /** Rids the cache of an earlier case's rows. On SQLite any outside commit does that. */
   static void emptyCache(Running target) {
     if (target.service().engine() == Engine.SQLITE) {
       double flushes = metric(target, "cache_flush_total");
