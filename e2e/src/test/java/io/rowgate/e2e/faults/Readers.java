@@ -46,12 +46,18 @@ final class Readers {
   /** Starts a read, by a key that the row has or had lately. */
   void glance(History history, Random random) {
     Row row = history.recent(random);
-    if (!row.exists()) {
-      return;
+    if (row.exists()) {
+      start(history, history.table().anyKeyOf(row, random), Way.any(random), rig.anyNode(random));
     }
-    Row key = history.table().anyKeyOf(row, random);
-    Way way = Way.any(random);
-    Http node = rig.anyNode(random);
+  }
+
+  void glanceByEveryKey(OwnedRow row, Random random) {
+    for (List<String> key : row.table().keys()) {
+      start(row, row.current().only(key), Way.SELECT, rig.anyNode(random));
+    }
+  }
+
+  private void start(History history, Row key, Way way, Http node) {
     if (room.tryAcquire()) {
       var unused = read(history, key, way, node).whenComplete((done, failure) -> room.release());
     }

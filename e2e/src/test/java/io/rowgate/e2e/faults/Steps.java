@@ -33,6 +33,17 @@ final class Steps {
     return random.nextInt(10) < 3 ? ofNote(family) : ofAccount(family);
   }
 
+  /** Gives an account that exists another primary key. */
+  Step renumber(OwnedRow account) {
+    long id = account.family() * VALUES + (account.current().number("id") + 1) % VALUES;
+    return change(account, "update", Row.ABSENT.with("id", id).with("version", ++version));
+  }
+
+  /** Changes a row that exists, and none of its keys. */
+  Step touch(OwnedRow row) {
+    return change(row, "update", Row.ABSENT.with("version", ++version));
+  }
+
   /** Inserts the row that this step has just left, and so cannot commit. */
   static Step duplicateOf(Step step) {
     return step.effects().entrySet().stream()

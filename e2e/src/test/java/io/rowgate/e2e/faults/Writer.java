@@ -56,9 +56,14 @@ final class Writer implements AutoCloseable {
       Collections.shuffle(families, random);
     }
     List<Family> chosen = families.subList(0, roll < 7 ? 2 + random.nextInt(3) : 1);
-    List<Step> plan = new ArrayList<>(chosen.stream().map(steps::next).toList());
-    int refusal = random.nextInt(10) == 0 ? doom(plan) : 0;
-    if (write(plan, outside, refusal) == Outcome.UNKNOWN) {
+    Outcome outcome;
+    if (outside && roll >= 16 && chosen.get(0).account().current().exists()) {
+      outcome = renumberThenWrite(chosen.get(0).account());
+    } else {
+      List<Step> plan = new ArrayList<>(chosen.stream().map(steps::next).toList());
+      outcome = write(plan, outside, random.nextInt(10) == 0 ? doom(plan) : 0);
+    }
+    if (outcome == Outcome.UNKNOWN) {
       chosen.replaceAll(doubtful -> ledger.newFamily());
     }
   }
@@ -89,6 +94,18 @@ final class Writer implements AutoCloseable {
   @Override
   public void close() {
     bypass.close();
+  }
+
+  /** Rowgate writes a row whose other keys may still be cached under its old primary key. */
+  private Outcome renumberThenWrite(OwnedRow account) {
+    readers.glanceByEveryKey(account, random);
+    Outcome renumbered = write(List.of(steps.renumber(account)), true, 0);
+    if (renumbered != Outcome.ACKNOWLEDGED) {
+      return renumbered;
+    }
+    Outcome written = write(List.of(steps.touch(account)), false, 0);
+    readers.glanceByEveryKey(account, random);
+    return written;
   }
 
   private static Row peek(Http node, Map<String, Object> select) {
