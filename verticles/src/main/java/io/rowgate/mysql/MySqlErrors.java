@@ -22,6 +22,12 @@ public final class MySqlErrors {
   /** Shutdown, an aborted or killed connection, and one closed for idleness. */
   private static final Set<Integer> DISCONNECTS = Set.of(1053, 1152, 1927, 3169, 4031);
 
+  /**
+   * A commit that failed in the engine, the binary log or a replication hook, as at a shutdown. It
+   * says as little about an auto-committed write as a lost connection does, and is treated as one.
+   */
+  private static final Set<Integer> FAILED_COMMITS = Set.of(1180, 1598, 3100, 3101);
+
   private static final Set<Integer> READ_ONLY = Set.of(1036, 1290, 1792, 1836, 1874);
 
   private static final Pattern SUBJECT =
@@ -79,7 +85,10 @@ public final class MySqlErrors {
   }
 
   static boolean losesConnection(SQLException failure) {
-    return stateOf(failure).startsWith("08") || DISCONNECTS.contains(failure.getErrorCode());
+    int code = failure.getErrorCode();
+    return stateOf(failure).startsWith("08")
+        || DISCONNECTS.contains(code)
+        || FAILED_COMMITS.contains(code);
   }
 
   static boolean isDeadlock(SQLException failure) {

@@ -46,4 +46,26 @@ final class CutShortWriteIT {
       assertThat(replies).extracting(reply -> reply.join().status()).isSubsetOf(200, 503, 504);
     }
   }
+
+  /** A trigger stands in for a server whose commit fails. */
+  @Test
+  void autoCommittedWriteWhoseCommitFailsHasAnUnknownOutcome() {
+    try (Database database = Engine.anyServer().newDatabase()) {
+      database.sql(
+          "CREATE TABLE t(id INT PRIMARY KEY)",
+          """
+          CREATE TRIGGER fails BEFORE INSERT ON t FOR EACH ROW
+            IF NEW.id > 1 THEN
+              SET @code = NEW.id;
+              SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = @code;
+            END IF""");
+      try (Gateway node = Gateway.on(database).start()) {
+        for (int code : List.of(1180, 1598, 3100, 3101)) {
+          node.api("insert", "{table:'t',values:{id:%d}}".formatted(code))
+              .expect("504 {code:'outcome_unknown'}");
+        }
+        node.api("insert", "{table:'t',values:{id:1}}").expect(201);
+      }
+    }
+  }
 }
