@@ -36,7 +36,7 @@ final class WriteGuard {
   /** Marks the cells of the old row that the checks need. */
   static void markCells(RowWrite write, BitSet cells) {
     Rules.markCells(write.view().writeRules(), cells);
-    Parents.markCells(write, cells);
+    ForeignKeyGuard.markCells(write, cells);
   }
 
   /** Whether the caller may change this row, which the transaction has locked. */
@@ -63,7 +63,7 @@ final class WriteGuard {
       return List.of();
     }
     RelatedRows related = new RelatedRows(session);
-    Parents.check(related, write, before);
+    ForeignKeyGuard.check(related, write, before);
     List<RowRule> newValues = new ArrayList<>();
     for (RowPredicate rule : write.view().writeRules()) {
       RowRule value = newValue(write, rule, before);

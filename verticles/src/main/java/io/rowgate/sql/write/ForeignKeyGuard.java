@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * Holds a write's foreign keys to the parent rows that its caller's rules admit. Another caller's
  * row and a missing one get the same answer.
  */
-final class Parents {
-  private Parents() {}
+final class ForeignKeyGuard {
+  private ForeignKeyGuard() {}
 
   /** Marks the cells of the old row that {@link #check} needs. */
   static void markCells(RowWrite write, BitSet cells) {
