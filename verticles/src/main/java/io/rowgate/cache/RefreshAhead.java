@@ -66,13 +66,17 @@ public final class RefreshAhead {
   /** Gives the values to read again, of those that were hit since the last sweep. */
   public Map<Index, List<Object>> sweep(long nanos) {
     now = nanos;
-    boolean worthIt = due.size() >= LEAST_ROWS;
+    if (due.size() < LEAST_ROWS) {
+      due.clear();
+      dueBytes.set(0);
+      return Map.of();
+    }
     Map<Index, List<Object>> batches = new HashMap<>();
     for (Iterator<Due> each = due.values().iterator(); each.hasNext(); each.remove()) {
       Due row = each.next();
       batches.computeIfAbsent(row.index, first -> new ArrayList<>()).add(row.value);
     }
     dueBytes.set(0);
-    return worthIt ? batches : Map.of();
+    return batches;
   }
 }

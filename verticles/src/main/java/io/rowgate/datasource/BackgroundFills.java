@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 
 /** Reads rows into the cache that no request is waiting for. A read that fails is left at that. */
 final class BackgroundFills {
@@ -22,7 +23,7 @@ final class BackgroundFills {
   private final String datasource;
   private final RowCache cache;
   private final PlanRouter router;
-  private final AtomicInteger unfinished = new AtomicInteger();
+  private final AtomicInteger unfinishedRefreshes = new AtomicInteger();
 
   BackgroundFills(String datasource, RowCache cache, PlanRouter router) {
     this.datasource = datasource;
@@ -30,29 +31,46 @@ final class BackgroundFills {
     this.router = router;
   }
 
-  /** Reads the rows again that {@link RefreshAhead} has gathered, unless the database is behind. */
+  /**
+   * Reads the rows again that {@link RefreshAhead} has gathered, unless the last refresh is still
+   * under way.
+   */
   void refresh(Context context) {
     Map<RefreshAhead.Index, List<Object>> due = cache.refreshAhead().sweep(cache.now());
-    if (unfinished.get() == 0) {
+    if (unfinishedRefreshes.get() == 0) {
       due.forEach(
           (index, values) ->
-              fill(
+              submit(
                   new TableView(datasource, index.table(), true, TableView.Rights.ALL),
                   index.key(),
                   values,
                   this,
-                  context));
+                  context,
+                  unfinishedRefreshes::addAndGet));
     }
   }
 
   void fill(TableView view, Key key, List<Object> values, Object client, Context context) {
+    submit(view, key, values, client, context, jobs -> {});
+  }
+
+  /**
+   * @param unfinished gets 1 as each job begins, and -1 as it ends
+   */
+  private void submit(
+      TableView view,
+      Key key,
+      List<Object> values,
+      Object client,
+      Context context,
+      IntConsumer unfinished) {
     for (int from = 0; from < values.size(); from += ROWS_PER_JOB) {
       List<Object> part = values.subList(from, Math.min(values.size(), from + ROWS_PER_JOB));
       boolean[] fills = new boolean[part.size()];
       Arrays.fill(fills, true);
       Plan.Lookup plan =
           new Plan.Lookup(view, view.project(List.of()), key, part, false, List.of());
-      unfinished.incrementAndGet();
+      unfinished.accept(1);
       try {
         router.lookup(
             new Job.LookupJob(
@@ -61,10 +79,10 @@ final class BackgroundFills {
                 fills,
                 client,
                 context,
-                (read, failure) -> unfinished.decrementAndGet()),
+                (read, failure) -> unfinished.accept(-1)),
             context);
       } catch (RowgateException noRoom) {
-        unfinished.decrementAndGet();
+        unfinished.accept(-1);
         return;
       }
     }
