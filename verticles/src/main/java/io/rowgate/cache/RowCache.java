@@ -7,35 +7,23 @@ import io.rowgate.config.CacheConfig;
 import io.rowgate.metrics.CountByReason;
 import io.rowgate.metrics.Metrics;
 import io.rowgate.metrics.NanoClock;
-import io.rowgate.plan.KeyClasses;
 import io.rowgate.schema.Key;
-import io.rowgate.schema.RowName;
-import io.rowgate.schema.Schema;
 import io.rowgate.schema.Table;
-import io.vertx.core.Context;
-import io.vertx.core.Future;
-import io.vertx.core.Vertx;
-import java.time.Duration;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cached rows of one datasource. Event loops read it, workers fill it, and workers, the feed
- * and peers evict from it.
+ * The cached rows of one datasource. Event loops read it, workers fill it, and its {@link
+ * Invalidator} evicts from it.
  *
  * <p>A row is held once, under the identity that it stores. Any other key or spelling is an alias
  * for one version of that entry, so evicting the identity ends them all. Absence is never cached.
  * An eviction stamps the {@link FillGuard} before it removes, and a fill checks the guard while it
  * holds the entry's lock: whichever comes second sees the other.
  */
-public final class RowCache implements Invalidator {
+public final class RowCache {
   private final String datasource;
   private final CacheConfig config;
   private final NanoClock clock;
@@ -43,16 +31,14 @@ public final class RowCache implements Invalidator {
   private final RefreshAhead refreshAhead;
   private final FillGuard guard = new FillGuard();
   private final EntryStore entries;
+  private final Invalidator invalidator;
   private final LongAdder hits;
   private final LongAdder misses;
-  private final LongAdder invalidations;
   private final LongAdder droppedFills;
   private final LongAdder mergedMisses;
   private final CountByReason bypasses;
-  private final CountByReason flushes;
   private volatile Map<String, TableState> states = Map.of();
   private volatile boolean switchedOn = true;
-  private volatile Runnable afterFlushAll = () -> {};
 
   /**
    * @param maxBytes at most the configured limit; less if the heap is small
@@ -67,12 +53,15 @@ public final class RowCache implements Invalidator {
     String[] tags = {"pool", datasource};
     hits = metrics.counter("cache_hits_total", tags);
     misses = metrics.counter("cache_misses_total", tags);
-    invalidations = metrics.counter("cache_invalidations_total", tags);
     droppedFills = metrics.counter("cache_backfill_dropped_total", tags);
     mergedMisses = metrics.counter("cache_singleflight_merged_total", tags);
     bypasses = new CountByReason(metrics, "cache_bypass_total", datasource, Reasons.TO_BYPASS);
-    flushes = new CountByReason(metrics, "cache_flush_total", datasource, Reasons.TO_FLUSH);
     entries = new EntryStore(config, maxBytes, metrics, clock, tags);
+    invalidator = new Invalidator(this, entries, guard, metrics, datasource);
+  }
+
+  public Invalidator invalidator() {
+    return invalidator;
   }
 
   public Freshness freshness() {
@@ -81,11 +70,6 @@ public final class RowCache implements Invalidator {
 
   public RefreshAhead refreshAhead() {
     return refreshAhead;
-  }
-
-  /** Tells of each {@link #flushAll}, on the thread that calls it. */
-  public void onFlushAll(Runnable listener) {
-    afterFlushAll = listener;
   }
 
   /** Gives up this much of its budget to the results of queries. For one thread. */
@@ -101,18 +85,6 @@ public final class RowCache implements Invalidator {
   /** The kill switch. Evictions go on while it is off. */
   public void setSwitchedOn(boolean on) {
     switchedOn = on;
-  }
-
-  /** Whether rows of this table are ever cached, so that writes must name the rows they change. */
-  @Override
-  public boolean covers(Table table) {
-    return states.containsKey(table.name());
-  }
-
-  /** Whether a write to this table waits for the feed, whichever rows it names. */
-  public boolean awaitsFeed(Table table) {
-    TableState state = states.get(table.name());
-    return state != null && state.isReadByOtherNames() && !freshness.isAssumed();
   }
 
   /**
@@ -265,56 +237,6 @@ public final class RowCache implements Invalidator {
     }
   }
 
-  @Override
-  @SuppressWarnings("ReferenceEquality")
-  public void evictChanged(Table table, @Nullable Row before, @Nullable Row after) {
-    TableState state = states.get(table.name());
-    if (state == null) {
-      return;
-    }
-    Object evicted = before == null ? null : table.identityOf(before);
-    if (evicted != null) {
-      evict(state, table, evicted);
-    }
-    if (state.table != table) {
-      return;
-    }
-    for (Key key : table.keys()) {
-      if (key != table.identity()) {
-        if (state.isReadByOtherNames()) {
-          evictFormerHolder(key, before);
-          evictFormerHolder(key, after);
-        }
-      } else if (before == null || after == null || !Key.areSameIn(key.columns(), before, after)) {
-        evictFormerHolder(key, after);
-      }
-    }
-  }
-
-  /** Drops the row that is cached under this row's value of a key, unless it is this very row. */
-  private void evictFormerHolder(Key key, @Nullable Row row) {
-    Object value = row == null ? null : key.valueIn(row);
-    if (row == null || value == null) {
-      return;
-    }
-    CacheKey name = new CacheKey(key, value);
-    CacheEntry found = entries.find(name);
-    if (found instanceof Alias alias
-        && entries.find(alias.identity()) instanceof Held held
-        && held.ticket() == alias.ticket()) {
-      evictUnlessEqual(alias.identity(), held, row);
-    } else if (found instanceof Held held) {
-      evictUnlessEqual(name, held, row);
-    }
-  }
-
-  private void evictUnlessEqual(CacheKey identity, Held held, Row row) {
-    if (!held.row().equals(row)) {
-      entries.remove(identity);
-      invalidations.increment();
-    }
-  }
-
   /** Notes a bypass that {@link #admits} has not seen. */
   public void bypassed(String reason) {
     bypasses.count(reason);
@@ -325,113 +247,16 @@ public final class RowCache implements Invalidator {
     mergedMisses.add(misses);
   }
 
-  /** Drops the row whose identity holds this value, under all its names. */
-  void evict(Table table, Object identity) {
-    TableState state = states.get(table.name());
-    if (state != null) {
-      evict(state, table, identity);
-    }
+  boolean isConfiguredFor(Table table) {
+    return config.enabled() && table.identity() != null && config.covers(datasource, table.name());
   }
 
-  private void evict(TableState state, Table table, Object identity) {
-    Key key = table.identity();
-    if (state.table != table || key == null) {
-      flush(state, "schema");
-    } else {
-      CacheKey cacheKey = new CacheKey(key, identity);
-      guard.evicted(cacheKey.hashCode());
-      entries.remove(cacheKey);
-      invalidations.increment();
-    }
+  /** Of the tables that are cached, by name. */
+  Map<String, TableState> states() {
+    return states;
   }
 
-  /**
-   * Drops what the commit changed.
-   *
-   * <p>Another writer may just have moved a key from a cached row to one of these, and that key
-   * would still find the cached row. So where the table is read by names that the commit cannot
-   * know, it waits until such writes have been evicted too, or else the table closes until then.
-   */
-  @Override
-  public Future<?> evict(Invalidation commit) {
-    commit.rows().forEach(row -> evict(row.table(), row.identity()));
-    flush(commit.tables(), "side_effect");
-    Set<TableState> doubted = doubtedAfter(commit);
-    if (doubted.isEmpty()) {
-      return Future.succeededFuture();
-    }
-    long committed = clock.nanos();
-    return freshness
-        .watermark()
-        .await(committed)
-        .andThen(
-            passed -> {
-              if (!passed.result()) {
-                doubted.forEach(state -> state.closeUntilMark(committed));
-              }
-            });
-  }
-
-  @Override
-  public void evictChildren(Table table, KeyClasses classes, String parent) {
-    TableState state = states.get(table.name());
-    if (state != null && state.table != table) {
-      flush(state, "schema");
-    } else if (state != null && !state.evictChildren(classes, parent, guard.latestTicket())) {
-      flushes.count("cascade");
-    }
-  }
-
-  /** Drops every row of these tables, in constant time for each. */
-  @Override
-  public void flush(Collection<String> tables, String reason) {
-    for (String table : tables) {
-      TableState state = states.get(table);
-      if (state != null) {
-        flush(state, reason);
-      }
-    }
-  }
-
-  /** Drops every row at once. Freeing them takes long, so an event loop leaves that to a worker. */
-  @Override
-  public void flushAll(String reason) {
-    long ticket = guard.latestTicket();
-    states.values().forEach(state -> state.flush(ticket));
-    flushes.count(reason);
-    afterFlushAll.run();
-    Runnable free = () -> entries.removeUpTo(ticket);
-    if (Context.isOnEventLoopThread()) {
-      Vertx.currentContext().executeBlocking(Executors.callable(free), false);
-    } else {
-      free.run();
-    }
-  }
-
-  /** Keeps the table out of the cache for that time. */
-  @Override
-  public void suspend(String table, Duration time) {
-    TableState state = states.get(table);
-    if (state != null) {
-      state.closeUntil(clock.nanos() + time.toNanos());
-      flush(state, "outcome_unknown");
-    }
-  }
-
-  @Override
-  public void reshape(Schema schema) {
-    Map<String, TableState> next = new HashMap<>();
-    for (Table table : schema.tables()) {
-      if (config.enabled() && table.identity() != null && config.covers(datasource, table.name())) {
-        TableState state = states.get(table.name());
-        if (state != null && state.table != table) {
-          flush(state, "schema");
-        }
-        next.put(
-            table.name(),
-            state != null && state.table == table ? state : new TableState(table, clock.nanos()));
-      }
-    }
+  void setStates(Map<String, TableState> next) {
     states = next;
   }
 
@@ -450,30 +275,5 @@ public final class RowCache implements Invalidator {
       return new Held(held.row(), held.ticket(), direct, held.filled(), offered.read());
     }
     return offered;
-  }
-
-  private void flush(TableState state, String reason) {
-    state.flush(guard.latestTicket());
-    flushes.count(reason);
-  }
-
-  private Set<TableState> doubtedAfter(Invalidation commit) {
-    Set<TableState> doubted = new HashSet<>();
-    Map<String, TableState> all = states;
-    if (!freshness.isAssumed()) {
-      for (RowName row : commit.rows()) {
-        TableState state = all.get(row.table().name());
-        if (state != null && state.isReadByOtherNames()) {
-          doubted.add(state);
-        }
-      }
-      for (String table : commit.unnamed()) {
-        TableState state = all.get(table);
-        if (state != null && state.isRead()) {
-          doubted.add(state);
-        }
-      }
-    }
-    return doubted;
   }
 }

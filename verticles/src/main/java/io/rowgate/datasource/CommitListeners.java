@@ -9,18 +9,18 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /**
- * Who hears of a datasource's commits besides its caches, and so what a write must find out about
+ * Who hears of a datasource's commits besides its cache, and so what a write must find out about
  * its rows. Any thread may use it.
  */
 public final class CommitListeners {
   private final String datasource;
-  private final Invalidator caches;
+  private final Invalidator invalidator;
   private final List<Consumer<List<OwnChange>>> listeners = new CopyOnWriteArrayList<>();
   private volatile Peers peers = Peers.NONE;
 
-  CommitListeners(String datasource, Invalidator caches) {
+  CommitListeners(String datasource, Invalidator invalidator) {
     this.datasource = datasource;
-    this.caches = caches;
+    this.invalidator = invalidator;
   }
 
   /**
@@ -54,6 +54,6 @@ public final class CommitListeners {
 
   /** A peer's cache may be configured otherwise than this node's. */
   boolean isCachedAnywhere(Table table) {
-    return peers != Peers.NONE || caches.covers(table);
+    return peers != Peers.NONE || invalidator.covers(table);
   }
 }

@@ -50,8 +50,8 @@ public final class Datasource {
     cacheConfig = all.cache();
     cache = new RowCache(name(), cacheConfig, all.cacheBytesInForce(), metrics, clock);
 
-    liveSchema = new LiveSchema(config, cache, backend::introspect);
-    listeners = new CommitListeners(name(), cache);
+    liveSchema = new LiveSchema(config, cache.invalidator(), backend::introspect);
+    listeners = new CommitListeners(name(), cache.invalidator());
     workers = new DatabaseWorkers(vertx, this, all.server(), metrics);
     router = new PlanRouter(backend, workers.dispatcher());
     expiredKeys = new ExpiredKeys(name(), liveSchema, backend);
@@ -87,7 +87,7 @@ public final class Datasource {
 
   /** Where every change to the database is reported. */
   public Invalidator invalidator() {
-    return cache;
+    return cache.invalidator();
   }
 
   public LiveSchema liveSchema() {

@@ -69,7 +69,7 @@ final class WriteRunner {
         new WriteEffects(
             schema,
             datasource.listeners()::isCachedAnywhere,
-            datasource.cache()::awaitsFeed,
+            datasource.invalidator()::awaitsFeed,
             datasource.listeners().capturesChanges());
     Repeats repeats = new Repeats(session, effects);
     try {

@@ -81,7 +81,7 @@ final class LiveEngine extends VerticleBase {
   public Future<?> start() {
     running = context;
     datasource.cache().freshness().watermark().onAdvance(this::wakeIfAwaited);
-    datasource.cache().onFlushAll(queue::loseAll);
+    datasource.invalidator().onFlushAll(queue::loseAll);
     datasource.liveSchema().onChange(tables -> execute(subscriptions::planAllAgain));
     return Future.succeededFuture();
   }

@@ -115,9 +115,9 @@ public final class MySqlBackend implements Backend {
       }
       probes = null;
     }
-    Invalidator caches = invalidator;
-    if (caches != null) {
-      caches.flushAll("server");
+    Invalidator cache = invalidator;
+    if (cache != null) {
+      cache.flushAll("server");
     }
   }
 

@@ -3,15 +3,10 @@ package io.rowgate.app;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.base.DescribedPredicate;
-import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.rowgate.cache.Invalidator;
-import io.rowgate.cache.RowCache;
-import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -66,23 +61,6 @@ class PackageOrderTest {
           .resideInAnyPackage(ORDER.subList(i + 1, ORDER.size()).toArray(String[]::new))
           .check(CLASSES);
     }
-  }
-
-  @Test
-  void nothingInvalidatesTheRowCacheAlone() {
-    List<String> invalidations =
-        Stream.of(Invalidator.class.getMethods()).map(Method::getName).toList();
-    noClasses()
-        .that()
-        .resideOutsideOfPackage("io.rowgate.cache")
-        .should()
-        .accessTargetWhere(
-            DescribedPredicate.describe(
-                "it is an invalidation of the row cache",
-                (JavaAccess<?> access) ->
-                    access.getTargetOwner().isEquivalentTo(RowCache.class)
-                        && invalidations.contains(access.getName())))
-        .check(CLASSES);
   }
 
   @Test

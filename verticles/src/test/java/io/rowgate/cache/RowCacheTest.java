@@ -39,6 +39,7 @@ class RowCacheTest {
   private final Metrics metrics = new Metrics(registry, "test");
   private final ManualClock clock = new ManualClock();
   private final RowCache cache = cache(10);
+  private final Invalidator invalidator = cache.invalidator();
 
   @Test
   void evictingARowEndsEveryNameForIt() {
@@ -46,7 +47,7 @@ class RowCacheTest {
     assertThat(cache.get(table, handle, "ANN")).isEqualTo(row(1, "ann"));
     assertThat(cache.get(table, id, 1L)).isEqualTo(row(1, "ann"));
 
-    cache.evict(table, 1L);
+    invalidator.evict(table, 1L);
     cache.fill(cache.ticket(), table, id, 1L, row(1, "anna"));
 
     assertThat(cache.get(table, id, 1L)).isEqualTo(row(1, "anna"));
@@ -58,7 +59,7 @@ class RowCacheTest {
     long overtaken = cache.ticket();
     cache.fill(overtaken, table, id, 1L, row(1, "ann"));
 
-    cache.evictChanged(table, row(1, "ann"), row(1, "anna"));
+    invalidator.evictChanged(table, row(1, "ann"), row(1, "anna"));
     cache.fill(overtaken, table, id, 1L, row(1, "ann"));
 
     assertThat(cache.get(table, id, 1L)).isNull();
@@ -74,8 +75,8 @@ class RowCacheTest {
       cache.fill(cache.ticket(), table, handle, handles.get(i), row(i, handles.get(i)));
     }
 
-    cache.evictChanged(table, row(7, "bob"), row(0, "cy"));
-    cache.evictChanged(table, null, row(3, "new"));
+    invalidator.evictChanged(table, row(7, "bob"), row(0, "cy"));
+    invalidator.evictChanged(table, null, row(3, "new"));
 
     assertThat(List.of(0L, 1L, 2L, 3L, 4L))
         .filteredOn(key -> cache.get(table, id, key) != null)
@@ -107,7 +108,7 @@ class RowCacheTest {
   @Test
   void aReadThatBeganBeforeAnEvictionFillsNothing() {
     long ticket = cache.ticket();
-    cache.evict(table, 1L);
+    invalidator.evict(table, 1L);
 
     cache.fill(ticket, table, handle, "ann", row(1, "ann"));
     cache.fill(ticket, table, id, 2L, row(2, "bob"));
@@ -122,7 +123,7 @@ class RowCacheTest {
     cache.fill(cache.ticket(), table, id, 1L, row(1, "ann"));
     long ticket = cache.ticket();
 
-    cache.flush(Set.of("accounts"), "side_effect");
+    invalidator.flush(Set.of("accounts"), "side_effect");
     cache.fill(ticket, table, id, 2L, row(2, "bob"));
 
     assertThat(cache.get(table, id, 1L)).isNull();
@@ -140,7 +141,7 @@ class RowCacheTest {
               flushed ->
                   vertx.runOnContext(
                       now -> {
-                        cache.flushAll("feed");
+                        invalidator.flushAll("feed");
                         flushed.complete();
                       }))
           .await();
@@ -163,7 +164,7 @@ class RowCacheTest {
   void aWritePlannedForAnOlderShapeStillEvicts() {
     cache.fill(cache.ticket(), table, id, 1L, row(1, "ann"));
 
-    cache.evict(accounts(), "an identity of the older shape");
+    invalidator.evict(accounts(), "an identity of the older shape");
 
     assertThat(cache.get(table, id, 1L)).isNull();
   }
@@ -200,14 +201,14 @@ class RowCacheTest {
   void aCommitWaitsOnlyIfItsTableIsReadByNamesThatItCannotKnow() {
     Watermark watermark = watched();
     Invalidation unnamed = new Invalidation(List.of(), Set.of(), Set.of("accounts"));
-    assertThat(cache.evict(unnamed).isComplete()).isTrue();
+    assertThat(invalidator.evict(unnamed).isComplete()).isTrue();
 
     assertThat(cache.get(table, id, 1L)).isNull();
-    assertThat(cache.evict(commit()).isComplete()).isTrue();
-    Future<?> ofUnnamed = cache.evict(unnamed);
+    assertThat(invalidator.evict(commit()).isComplete()).isTrue();
+    Future<?> ofUnnamed = invalidator.evict(unnamed);
 
     assertThat(cache.get(table, handle, "ann")).isNull();
-    Future<?> ofNamed = cache.evict(commit());
+    Future<?> ofNamed = invalidator.evict(commit());
 
     assertThat(List.of(ofUnnamed, ofNamed)).noneMatch(Future::isComplete);
     watermark.advanceTo(clock.nanos());
@@ -219,7 +220,7 @@ class RowCacheTest {
   void aCommitThatCannotWaitClosesItsTableUntilItIsPassed() {
     Watermark watermark = watched();
     assertThat(cache.get(table, handle, "ann")).isNull();
-    Future<?> first = cache.evict(commit());
+    Future<?> first = invalidator.evict(commit());
     long afterFirst = clock.nanos();
     clock.advanceMillis(1);
 
@@ -227,7 +228,7 @@ class RowCacheTest {
     assertThat(first.isComplete()).isTrue();
     assertThat(cache.admits(table, null)).isFalse();
 
-    assertThat(cache.evict(commit()).isComplete()).isTrue();
+    assertThat(invalidator.evict(commit()).isComplete()).isTrue();
     watermark.advanceTo(afterFirst);
     assertThat(cache.admits(table, null)).isFalse();
 
@@ -275,7 +276,7 @@ class RowCacheTest {
   @Test
   void aSuspendedTableOpensWhenItsTimeIsUp() {
     cache.freshness().assumeSoleWriter();
-    cache.suspend("accounts", Duration.ofSeconds(5));
+    invalidator.suspend("accounts", Duration.ofSeconds(5));
 
     clock.advanceMillis(4_999);
     assertThat(cache.admits(table, null)).isFalse();
@@ -344,7 +345,7 @@ class RowCacheTest {
     CacheConfig config =
         new CacheConfig(true, rows, 400L * rows, 480, 60_000, 60_000, Set.of(), 60_000);
     RowCache made = new RowCache("main", config, config.maxBytes(), metrics, clock);
-    made.reshape(new Schema(List.of(table), new SideEffects(List.of(), List.of())));
+    made.invalidator().reshape(new Schema(List.of(table), new SideEffects(List.of(), List.of())));
     return made;
   }
 

@@ -41,7 +41,7 @@ enum Guard {
       Fault.LAGGING_FEED,
       Kind.STALE_READ),
   WATERMARK(
-      "cache/RowCache.java", "doubted.isEmpty()", "true", Fault.LAGGING_FEED, Kind.STALE_READ),
+      "cache/Invalidator.java", "doubted.isEmpty()", "true", Fault.LAGGING_FEED, Kind.STALE_READ),
   REQUEST_MEMORY(
       "rows/Reservation.java",
       "bytes <= FREE_BYTES",
