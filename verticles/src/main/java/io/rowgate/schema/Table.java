@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * instances with one name are two shapes, and rows of one must never be read as rows of the other.
  */
 public final class Table {
+  private static final int OWN_BYTES = 1200;
+  private static final int BYTES_PER_COLUMN = 300;
+
   private final String name;
   private final List<Column> columns;
   private final List<Key> keys;
@@ -117,6 +120,11 @@ public final class Table {
 
   public Expressions expressions() {
     return expressions;
+  }
+
+  /** About how much of the heap it takes, for those who keep it after the schema has let it go. */
+  public int heapBytes() {
+    return OWN_BYTES + BYTES_PER_COLUMN * columns.size();
   }
 
   boolean hasShapeOf(Table other) {

@@ -1,5 +1,6 @@
 package io.rowgate.e2e.feed;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +10,7 @@ import io.rowgate.e2e.kit.Events;
 import io.rowgate.e2e.kit.Gateway;
 import io.rowgate.e2e.kit.ValueCase;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -102,6 +104,21 @@ class SqliteEventsIT {
       gateway.api("insert", "{table:'fresh',values:{id:1}}").expect(201);
       List<Events.Event> rest = events.until("insert");
       rest.get(rest.size() - 1).expect("insert", "{table:'fresh'}");
+    }
+  }
+
+  @Test
+  @Order(LATE + 1)
+  void droppedTablesAreNamedThoughTheirShapesAreTooLargeToKeep() {
+    String columns = IntStream.range(0, 1000).mapToObj(i -> "c" + i).collect(joining(","));
+    List<String> wide = IntStream.range(0, 10).mapToObj(i -> "wide" + i).toList();
+    try (Events events = gateway.events("").ready()) {
+      for (String change : List.of("CREATE TABLE %s(" + columns + ");", "DROP TABLE %s;")) {
+        database.sql(wide.stream().map(change::formatted).collect(joining("", "BEGIN;", "COMMIT")));
+        gateway.api("insert", "{table:'t',values:{n:1}}").expect(201);
+        assertThat(events.until("insert").stream().map(Events.Event::text).collect(joining()))
+            .contains(wide);
+      }
     }
   }
 

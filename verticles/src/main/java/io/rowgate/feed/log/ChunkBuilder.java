@@ -28,7 +28,7 @@ public final class ChunkBuilder {
   private final @Nullable ResumeToken[] tokens = new ResumeToken[MOST_ENTRIES];
   private @Nullable ResumeToken token;
   private int tokenBytes;
-  private int cascadeBytes;
+  private int subjectBytes;
   private int edges;
   private int size;
 
@@ -45,12 +45,18 @@ public final class ChunkBuilder {
     return token;
   }
 
+  /** The chunk pays for a new template, since a log keeps it after its table is gone. */
+  EventTemplate charged(EventTemplate template) {
+    subjectBytes += template.table().heapBytes();
+    return template;
+  }
+
   boolean isEmpty() {
     return size == 0;
   }
 
   boolean isFull() {
-    return size == MOST_ENTRIES || out.size() + cascadeBytes >= FULL_BYTES;
+    return size == MOST_ENTRIES || out.size() + subjectBytes >= FULL_BYTES;
   }
 
   void row(
@@ -92,7 +98,7 @@ public final class ChunkBuilder {
 
   void boundary(LogPosition position, long ordinal, @Nullable ResetEntry reset) {
     if (reset != null) {
-      cascadeBytes += reset.cascades().stream().mapToInt(Cascade::heapBytes).sum();
+      subjectBytes += reset.cascades().stream().mapToInt(Cascade::heapBytes).sum();
     }
     add(position, ordinal, reset, null, edges);
   }
@@ -102,7 +108,7 @@ public final class ChunkBuilder {
   }
 
   void cascade(LogPosition position, long ordinal, CascadeEntry entry) {
-    cascadeBytes += entry.cascade().heapBytes();
+    subjectBytes += entry.cascade().heapBytes();
     add(position, ordinal, entry, null, edges);
   }
 
@@ -116,7 +122,7 @@ public final class ChunkBuilder {
             Arrays.copyOf(positions, size),
             Arrays.copyOf(ordinals, size),
             Arrays.copyOf(tokens, size),
-            tokenBytes + cascadeBytes,
+            tokenBytes + subjectBytes,
             Arrays.copyOf(subjects, size),
             Arrays.copyOf(kinds, size),
             Arrays.copyOf(frameEnds, size),
@@ -131,7 +137,7 @@ public final class ChunkBuilder {
     size = 0;
     edges = 0;
     tokenBytes = 0;
-    cascadeBytes = 0;
+    subjectBytes = 0;
     out.reset();
   }
 

@@ -203,7 +203,10 @@ public class LogWriter implements ChangeSink {
       lastTemplate =
           templates.computeIfAbsent(
               table,
-              t -> tables.view(t) == null ? null : new EventTemplate(tables.datasource(), t));
+              t ->
+                  tables.view(t) == null
+                      ? null
+                      : builder.charged(new EventTemplate(tables.datasource(), t)));
     }
     return lastTemplate;
   }

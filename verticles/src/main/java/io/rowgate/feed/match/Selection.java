@@ -99,9 +99,12 @@ public final class Selection {
     }
     return names == null
         ? views().stream().map(TableView::name).toList()
-        : names.stream()
-            .filter(name -> tables.recent(name).stream().anyMatch(open -> readable(open) != null))
-            .toList();
+        : names.stream().filter(this::mayHaveRead).toList();
+  }
+
+  private boolean mayHaveRead(String name) {
+    return tables.recent(name).stream().anyMatch(open -> readable(open) != null)
+        || (tables.isLongGone(name) && subscription.caller().isGranted(tables.datasource(), name));
   }
 
   private TableFilter newFilter(Table table) {

@@ -1,7 +1,6 @@
 package io.rowgate.feed.snapshot;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import io.rowgate.codecs.Heap;
 import io.rowgate.datasource.Datasource;
 import io.rowgate.feed.source.FeedTables;
 import io.rowgate.plan.RowPredicate;
@@ -12,7 +11,6 @@ import io.vertx.core.Context;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -24,19 +22,15 @@ import org.jspecify.annotations.Nullable;
  * the change that takes it away.
  */
 public final class DatasourceTables implements FeedTables {
-  private static final int FORMER_SHAPES = 4096;
+  private static final int FORMER_SHAPE_BYTES = Heap.scaled(2 << 20);
+  private static final int FORMER_NAMES = Heap.scaled(32_768);
 
   /** The catalogue may be several changes ahead of the reset that a subscriber is reading. */
   private static final int SHAPES_PER_TABLE = 32;
 
   private final Datasource datasource;
   private final TableScans scans;
-  private final Cache<String, List<TableView>> former =
-      Caffeine.newBuilder()
-          .maximumWeight(FORMER_SHAPES)
-          .<String, List<TableView>>weigher((name, shapes) -> shapes.size())
-          .executor(Runnable::run)
-          .build();
+  private final FormerShapes former = new FormerShapes(FORMER_SHAPE_BYTES, FORMER_NAMES);
   private volatile Map<String, TableView> byName = Map.of();
 
   public DatasourceTables(Datasource datasource, Context context) {
@@ -72,8 +66,12 @@ public final class DatasourceTables implements FeedTables {
   @Override
   public List<TableView> recent(String name) {
     Stream<TableView> present = Stream.ofNullable(byName.get(name));
-    List<TableView> earlier = Objects.requireNonNullElse(former.getIfPresent(name), List.of());
-    return Stream.concat(present, earlier.stream()).limit(SHAPES_PER_TABLE).toList();
+    return Stream.concat(present, former.of(name).stream()).limit(SHAPES_PER_TABLE).toList();
+  }
+
+  @Override
+  public boolean isLongGone(String name) {
+    return !byName.containsKey(name) && former.hasForgotten(name);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.rowgate.sql.session;
 
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.AgroalDataSourceListener;
+import io.agroal.api.cache.ConnectionCache;
 import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
 import io.agroal.api.configuration.supplier.AgroalConnectionFactoryConfigurationSupplier;
 import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
@@ -123,6 +124,8 @@ public class ConnectionPool implements AutoCloseable {
             .connectionPoolConfiguration(
                 pool ->
                     pool.maxSize(size)
+                        // Its cache by thread would keep a closed pool as long as the thread lives.
+                        .connectionCache(ConnectionCache.none())
                         .acquisitionTimeout(acquireTimeout)
                         .establishmentRetryAttempts(0)
                         .idleValidationTimeout(IDLE_VALIDATION)

@@ -246,6 +246,11 @@ final class MemoryDatabase implements ChangeSource, FeedTables {
   }
 
   @Override
+  public boolean isLongGone(String name) {
+    return false;
+  }
+
+  @Override
   public List<TableView> recent(String name) {
     return exposed().stream().filter(view -> view.name().equals(name)).toList();
   }

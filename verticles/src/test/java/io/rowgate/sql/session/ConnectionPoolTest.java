@@ -8,12 +8,14 @@ import io.rowgate.codecs.RowgateException;
 import io.rowgate.metrics.ManualClock;
 import io.rowgate.sql.session.ConnectionPool.PoolGate.Verdict;
 import io.rowgate.sqlite.MemoryPools;
+import java.lang.ref.WeakReference;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.sqlite.JDBC;
 
 /** The deadlines of a pool and its sessions, on a real SQLite and a clock that stands still. */
 final class ConnectionPoolTest {
@@ -106,6 +108,25 @@ final class ConnectionPoolTest {
               RowgateException.class,
               e -> assertThat(e.code()).isEqualTo(ErrorCode.DB_UNAVAILABLE));
       assertThat(tries).hasValue(3);
+    }
+  }
+
+  @Test
+  void aThreadThatUsedAPoolDoesNotKeepItAfterItIsReopened() throws SQLException {
+    try (ConnectionPool pool =
+        MemoryPools.open(1, TIMEOUT, (session, proven) -> Verdict.USE, clock)) {
+      var earlier = pool.with(session -> new WeakReference<>(session.connection()));
+
+      pool.reopen(
+          factory -> factory.connectionProviderClass(JDBC.class).jdbcUrl("jdbc:sqlite::memory:"),
+          Runnable::run);
+
+      long deadline = System.nanoTime() + TIMEOUT.toNanos();
+      while (earlier.get() != null && System.nanoTime() - deadline < 0) {
+        System.gc();
+      }
+      assertThat(earlier.get()).isNull();
+      assertThat(pool.with(ConnectionPoolTest::one)).isOne();
     }
   }
 
