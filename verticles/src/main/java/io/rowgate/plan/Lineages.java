@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +28,12 @@ import java.util.regex.Pattern;
  * a protected column are remembered. For one thread at a time.
  */
 final class Lineages {
+  /** Of the tables that came after the start and have gone again. */
+  static final int MOST_GONE = 1000;
+
+  /** Past this, a history keeps only one of the passing names that each shape has had. */
+  static final int LONGEST_HISTORY = 16;
+
   private static final Pattern WORD = Pattern.compile("\\p{L}+|\\p{N}+");
 
   /** A table's name, and those of its columns in lower case. */
@@ -48,6 +55,15 @@ final class Lineages {
   /** By the name of a table that shows other tables' rows: those tables. */
   private final Map<String, Set<String>> indexed = new HashMap<>();
 
+  /** The tables that have a history and no longer exist, in the order in which they went. */
+  private final Set<String> gone = new LinkedHashSet<>();
+
+  /** Those that have lacked a protected column. The change log may still have their rows. */
+  private final Set<String> suspects = new HashSet<>();
+
+  /** The tables of the first schema, which are all that a protection can spell out. */
+  private Set<String> initial = Set.of();
+
   private Set<String> tableNames = Set.of();
   private SideEffects sideEffects = new SideEffects(List.of(), List.of());
 
@@ -61,10 +77,13 @@ final class Lineages {
       return;
     }
     followRenames(schema);
+    tableNames.stream().filter(history::containsKey).forEach(gone::add);
     tableNames = Set.copyOf(schema.tableNames());
+    initial = initial.isEmpty() ? tableNames : initial;
     sideEffects = schema.sideEffects();
     indexed.clear();
     schema.tables().forEach(this::note);
+    forgetOldest(schema);
   }
 
   Lineage of(Table table) {
@@ -82,27 +101,66 @@ final class Lineages {
     }
     TableColumns shape = shapeOf(table);
     Set<TableColumns> originals = originalsOf(shape);
-    return new Lineage(
-        originals.stream().map(TableColumns::table).collect(toSet()),
-        relativesOf(shape, originals),
-        repeats,
-        sideEffects.foreignKeysOf(table.name()));
+    Set<String> names = originals.stream().map(TableColumns::table).collect(toSet());
+    List<Relative> relatives = relativesOf(shape, originals);
+    if (!relatives.isEmpty()) {
+      suspects.add(table.name());
+      suspects.addAll(names);
+    }
+    return new Lineage(names, relatives, repeats, sideEffects.foreignKeysOf(table.name()));
   }
 
   /** A table that comes as another goes, and is like it, takes over its history. */
   private void followRenames(Schema schema) {
     // Thousands of tables may be alike, and one of each shape will do.
-    Collection<TableColumns> gone =
+    Collection<TableColumns> left =
         latest.values().stream()
             .filter(shape -> tableNames.contains(shape.table) && schema.table(shape.table) == null)
             .collect(toMap(TableColumns::columns, shape -> shape, (one, alike) -> one))
             .values();
     for (Table table : schema.tables()) {
-      if (!gone.isEmpty() && !tableNames.contains(table.name())) {
+      if (!left.isEmpty() && !tableNames.contains(table.name())) {
         TableColumns now = shapeOf(table);
-        gone.stream()
+        left.stream()
             .filter(earlier -> resembles(now, earlier))
-            .forEach(earlier -> historyOf(table.name()).addAll(historyOf(earlier.table)));
+            .forEach(earlier -> inherit(table.name(), earlier.table));
+      }
+    }
+  }
+
+  /** Tables that are rotated, as by the day, would otherwise each list all those before them. */
+  private void inherit(String heir, String earlier) {
+    Set<TableColumns> shapes = historyOf(heir);
+    shapes.addAll(historyOf(earlier));
+    if (shapes.size() > LONGEST_HISTORY) {
+      Set<Set<String>> seen = new HashSet<>();
+      shapes.removeIf(
+          shape ->
+              !seen.add(shape.columns)
+                  && !initial.contains(shape.table)
+                  && !shape.table.equals(heir));
+    }
+  }
+
+  /** Bounds the memory of dropped tables, but keeps those that an existing table derives from. */
+  private void forgetOldest(Schema schema) {
+    gone.removeIf(
+        name -> tableNames.contains(name) || initial.contains(name) || suspects.contains(name));
+    if (gone.size() <= MOST_GONE) {
+      return;
+    }
+    Set<String> needed = new HashSet<>();
+    indexed.values().forEach(needed::addAll);
+    for (Table table : schema.tables()) {
+      originalsOf(shapeOf(table)).forEach(original -> needed.add(original.table));
+    }
+    for (Iterator<String> oldest = gone.iterator(); oldest.hasNext() && gone.size() > MOST_GONE; ) {
+      String name = oldest.next();
+      if (!needed.contains(name)) {
+        oldest.remove();
+        history.remove(name);
+        latest.computeIfPresent(
+            lower(name), (same, shape) -> shape.table.equals(name) ? null : shape);
       }
     }
   }

@@ -9,8 +9,8 @@ import io.rowgate.config.CacheConfig;
 import io.rowgate.metrics.ManualClock;
 import io.rowgate.metrics.Metrics;
 import io.rowgate.schema.Column;
-import io.rowgate.schema.EngineDetail;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.NoDetail;
 import io.rowgate.schema.RowName;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.SideEffects;
@@ -30,7 +30,6 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class RowCacheTest {
-  private record NoDetail() implements EngineDetail {}
 
   private final Table table = accounts();
   private final Key id = table.keys().get(0);

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowgate.cache.Invalidation;
 import io.rowgate.schema.Column;
-import io.rowgate.schema.EngineDetail;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.NoDetail;
 import io.rowgate.schema.RowName;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.SideEffects;
@@ -16,7 +16,6 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 final class StaleRowsTest {
-  private record NoDetail() implements EngineDetail {}
 
   private final Table written = keyedBy("id", ValueType.TEXT);
 

@@ -14,8 +14,8 @@ import io.rowgate.metrics.ManualClock;
 import io.rowgate.metrics.Metrics;
 import io.rowgate.plan.TableView;
 import io.rowgate.schema.Column;
-import io.rowgate.schema.EngineDetail;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.NoDetail;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.SideEffects;
 import io.rowgate.schema.Table;
@@ -30,7 +30,6 @@ import org.junit.jupiter.api.Test;
 
 /** No worker is deployed, so no job ever finishes. */
 final class BackgroundFillsTest {
-  private record NoDetail() implements EngineDetail {}
 
   private static final int ROWS = 100;
 

@@ -3,8 +3,8 @@ package io.rowgate.plan;
 import io.rowgate.codecs.Row;
 import io.rowgate.schema.Column;
 import io.rowgate.schema.Column.Trait;
-import io.rowgate.schema.EngineDetail;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.NoDetail;
 import io.rowgate.schema.Table;
 import io.rowgate.schema.ValueType;
 import java.util.List;
@@ -12,7 +12,6 @@ import java.util.Set;
 
 /** A table of orders that belongs to no database. */
 final class Shop {
-  private record PlainDetail() implements EngineDetail {}
 
   static final Column ID = column("id", 0, ValueType.INTEGER);
   static final Column OWNER = column("owner", 1, ValueType.TEXT, Trait.NULLABLE);
@@ -24,7 +23,7 @@ final class Shop {
           List.of(ID, OWNER, TOTAL, COST),
           List.of(new Key(List.of(ID), true, List.of(""))),
           true,
-          new PlainDetail());
+          new NoDetail());
 
   private Shop() {}
 
@@ -37,6 +36,6 @@ final class Shop {
   }
 
   private static Column column(String name, int index, ValueType type, Trait... traits) {
-    return new Column(name, index, type, Set.of(traits), new PlainDetail());
+    return new Column(name, index, type, Set.of(traits), new NoDetail());
   }
 }

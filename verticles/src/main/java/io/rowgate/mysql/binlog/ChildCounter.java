@@ -70,6 +70,7 @@ final class ChildCounter implements Runnable {
   /** False if some must be tried again. */
   private boolean countAll() throws InterruptedException {
     Schema schema = datasource.schema();
+    tooLarge.retainAll(schema.foreignKeys());
     boolean counted = true;
     for (ForeignKey key : schema.foreignKeys()) {
       ChildTally tally = tallyFor(key, schema);

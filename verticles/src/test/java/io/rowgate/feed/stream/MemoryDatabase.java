@@ -11,8 +11,8 @@ import io.rowgate.feed.source.ResetReason;
 import io.rowgate.plan.RowPredicate;
 import io.rowgate.plan.TableView;
 import io.rowgate.schema.Column;
-import io.rowgate.schema.EngineDetail;
 import io.rowgate.schema.Key;
+import io.rowgate.schema.NoDetail;
 import io.rowgate.schema.SideEffects;
 import io.rowgate.schema.Table;
 import io.rowgate.schema.ValueType;
@@ -37,8 +37,6 @@ final class MemoryDatabase implements ChangeSource, FeedTables {
   static final Table UNEXPOSED = table("unexposed");
 
   private static final long HISTORY = 77;
-
-  private record NoDetail() implements EngineDetail {}
 
   final AtomicInteger replays = new AtomicInteger();
   final AtomicInteger pagesRead = new AtomicInteger();

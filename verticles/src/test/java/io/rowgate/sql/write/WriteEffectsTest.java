@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowgate.codecs.Row;
 import io.rowgate.schema.Column;
-import io.rowgate.schema.EngineDetail;
+import io.rowgate.schema.NoDetail;
 import io.rowgate.schema.Schema;
 import io.rowgate.schema.SideEffects;
 import io.rowgate.schema.Table;
@@ -14,7 +14,6 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 final class WriteEffectsTest {
-  private record NoDetail() implements EngineDetail {}
 
   @Test
   void onlyChangesThatStandCountTowardsTheLimit() {
