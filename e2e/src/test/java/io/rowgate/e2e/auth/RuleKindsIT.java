@@ -56,7 +56,7 @@ final class RuleKindsIT {
   }
 
   private static LiveStream live(Http client, String... queries) {
-    return new LiveStream(client, Stream.of(queries).map(Json::of).toList(), false);
+    return LiveStream.of(client, Stream.of(queries).map(Json::of).toList(), false);
   }
 
   private static void awaitRows(LiveStream live, String... expected) {

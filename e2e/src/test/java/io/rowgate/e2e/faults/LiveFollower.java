@@ -64,7 +64,7 @@ final class LiveFollower implements AutoCloseable {
     while (!closed) {
       var node = viewer.at(rig.anyNode(dice.random()));
       List<JsonNode> queries = nextQueries.get();
-      try (LiveStream stream = new LiveStream(node, queries, dice.percent(50))) {
+      try (LiveStream stream = LiveStream.of(node, queries, dice.percent(50))) {
         if (stream.status() == 200) {
           subscriptions.add(new Subscription(viewer, queries, node.port(), stream));
         }

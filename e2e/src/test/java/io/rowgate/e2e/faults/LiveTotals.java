@@ -53,7 +53,7 @@ final class LiveTotals implements AutoCloseable {
   }
 
   private boolean subscribe(Gateway node, List<JsonNode> queries) {
-    LiveStream stream = new LiveStream(node.http(), queries, false);
+    LiveStream stream = LiveStream.of(node.http(), queries, false);
     if (stream.status() != 200) {
       stream.close();
       return false;

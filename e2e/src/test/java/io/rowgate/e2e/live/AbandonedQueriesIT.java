@@ -46,6 +46,6 @@ final class AbandonedQueriesIT {
         IntStream.range(first, first + count)
             .mapToObj(id -> Json.of("{table:'item',where:{column:'id',value:" + id + "}}"))
             .toList();
-    return new LiveStream(gateway.http(), queries, false);
+    return LiveStream.of(gateway.http(), queries, false);
   }
 }

@@ -17,8 +17,8 @@ import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** One connection to {@code /live}. It applies patches, and keeps every result that it has had. */
 public final class LiveStream implements AutoCloseable {
@@ -31,25 +31,44 @@ public final class LiveStream implements AutoCloseable {
   private final boolean patches;
   private final HttpResponse<InputStream> response;
   private final List<List<Result>> results = new ArrayList<>();
+  private final List<JsonNode> events = new ArrayList<>();
   private final List<String> faults = new ArrayList<>();
   private final Set<String> notLive = new HashSet<>();
   private final Thread reader = new Thread(this::read, "live");
-  private int statuses;
 
   /** A lone query is sent with GET, if it fits a request line. */
-  public LiveStream(Http node, List<JsonNode> queries, boolean patches) {
-    this.patches = patches;
-    String path = "/live?patch=" + patches;
-    String get = path + "&query=" + URLEncoder.encode(queries.get(0).toString(), UTF_8);
+  public static LiveStream of(Http node, List<JsonNode> queries, boolean patches) {
+    String get = pathOf(queries.get(0)) + "&patch=" + patches;
     if (queries.size() == 1 && get.length() < 4000) {
-      names = List.of("query");
-      response = node.stream("GET", get, "");
-    } else {
-      names = IntStream.range(0, queries.size()).mapToObj(i -> "q" + i).toList();
-      ObjectNode named = Json.object();
-      queries.forEach(query -> named.set(names.get(named.size()), query));
-      response = node.stream("POST", path, Json.object().set("queries", named).toString());
+      return new LiveStream(node.stream("GET", get, ""), List.of("query"), patches);
     }
+    ObjectNode named = Json.object();
+    queries.forEach(query -> named.set("q" + named.size(), query));
+    return post(node, named, patches);
+  }
+
+  /** Without patches. */
+  public static LiveStream get(Http node, JsonNode query, String parameters) {
+    return new LiveStream(
+        node.stream("GET", pathOf(query) + parameters, ""), List.of("query"), false);
+  }
+
+  public static LiveStream post(Http node, JsonNode named, boolean patches) {
+    String body = Json.object().set("queries", named).toString();
+    return new LiveStream(
+        node.stream("POST", "/live?patch=" + patches, body),
+        named.propertyStream().map(Map.Entry::getKey).toList(),
+        patches);
+  }
+
+  public static String pathOf(JsonNode query) {
+    return "/live?query=" + URLEncoder.encode(query.toString(), UTF_8);
+  }
+
+  private LiveStream(HttpResponse<InputStream> response, List<String> names, boolean patches) {
+    this.response = response;
+    this.names = names;
+    this.patches = patches;
     names.forEach(name -> results.add(new ArrayList<>()));
     if (status() == 200) {
       reader.setDaemon(true);
@@ -76,6 +95,17 @@ public final class LiveStream implements AutoCloseable {
     return List.copyOf(results.get(query));
   }
 
+  /** Whether it is live or not; null before the first. */
+  public synchronized JsonNode latest(String name) {
+    List<Result> its = results.get(names.indexOf(name));
+    return its.isEmpty() ? null : its.get(its.size() - 1).json;
+  }
+
+  /** As they came. */
+  public synchronized List<JsonNode> events() {
+    return List.copyOf(events);
+  }
+
   /** What a client would show as live; a missing node if nothing. */
   public synchronized JsonNode current(int query) {
     List<Result> its = results.get(query);
@@ -85,7 +115,7 @@ public final class LiveStream implements AutoCloseable {
   }
 
   synchronized boolean hadStatus() {
-    return statuses > 0;
+    return events.stream().anyMatch(event -> event.has("live"));
   }
 
   @Override
@@ -118,11 +148,12 @@ public final class LiveStream implements AutoCloseable {
   private synchronized void take(String name, String data) {
     try {
       JsonNode event = Json.parse(data);
+      events.add(event);
       String type = event.path("event_type").asText();
       String query = event.path("query").asText();
       require(name.equals(type.equals("status") ? type : ""), "only a status has a name");
       if (type.equals("status")) {
-        statuses++;
+
         notLive.remove(query);
         if (!event.get("live").booleanValue()) {
           notLive.add(query);

@@ -111,7 +111,7 @@ final class RandomLiveIT {
       queries.add(new RandomQueries(dice, viewer).query().put("datasource", engine.name()));
     }
     long now = System.nanoTime();
-    LiveStream stream = new LiveStream(viewer.at(rig.gateway().http()), queries, patches);
+    LiveStream stream = LiveStream.of(viewer.at(rig.gateway().http()), queries, patches);
     for (int i = 0; i < count; i++) {
       Commit present = new Commit(now, oracle.answer(queries.get(i), viewer));
       followed.add(
