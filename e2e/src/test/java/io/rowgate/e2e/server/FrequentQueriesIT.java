@@ -8,6 +8,7 @@ import io.rowgate.e2e.kit.Database;
 import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Gateway;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -37,30 +38,45 @@ final class FrequentQueriesIT {
         Gateway gateway = Gateway.on(database).set("/datasources/0/pool_size", 1).start()) {
       for (String order : List.of("at3", "kind", "id")) {
         List<JsonNode> asText = pages(gateway, order);
-        awaitPrepared(database, gateway, order);
+        awaitPrepared(database, () -> page(gateway, order, 1));
         assertThat(pages(gateway, order)).isEqualTo(asText);
       }
+      List<JsonNode> byKey = rows(gateway);
+      awaitPrepared(database, () -> row(gateway, 1));
+      assertThat(rows(gateway)).isEqualTo(byKey);
+
       database.sql("UPDATE t SET c=5 WHERE id=1; ALTER TABLE t MODIFY c DOUBLE");
-      JsonNode changed = page(gateway, "id", 1).at("/rows/0/3");
-      assertThat(changed.isNumber()).isTrue();
-      assertThat(changed.asDouble()).isEqualTo(5);
+      for (JsonNode reply : List.of(row(gateway, 1), page(gateway, "id", 1))) {
+        assertThat(reply.at("/rows/0/3").isNumber()).isTrue();
+        assertThat(reply.at("/rows/0/3").asDouble()).isEqualTo(5);
+      }
     }
   }
 
-  private static void awaitPrepared(Database database, Gateway gateway, String order) {
+  private static void awaitPrepared(Database database, Runnable read) {
     eventually(
         () -> {
           for (int i = 0; i < 200; i++) {
-            page(gateway, order, 1);
+            read.run();
           }
           long before = executions(database);
-          page(gateway, order, 1);
+          read.run();
           assertThat(executions(database)).isGreaterThan(before);
         });
   }
 
   private static long executions(Database database) {
     return database.globalStatus("Com_stmt_execute");
+  }
+
+  /** The last two keys find nothing, and the very last is past the column's range. */
+  private static List<JsonNode> rows(Gateway gateway) {
+    return Stream.of(1L, 2L, 3L, 4L, 5L, (1L << 32) + 1).map(id -> row(gateway, id)).toList();
+  }
+
+  private static JsonNode row(Gateway gateway, long id) {
+    String select = "{table:'t',fresh:true,where:{column:'id',value:%d}}";
+    return gateway.api("select", select.formatted(id)).expect(200).json();
   }
 
   /** Each row is the last of one page, so that its values are in a cursor. */

@@ -10,6 +10,7 @@ import io.rowgate.sql.session.Lock;
 import io.rowgate.sql.session.SchemaChanged;
 import io.rowgate.sql.session.Session;
 import io.rowgate.sql.session.Sql;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -102,7 +103,8 @@ public final class RowReader {
         table,
         () -> {
           bytesRead = 0;
-          return rowsOf(selection().add("1=1").andAll(where).add(" LIMIT " + limit), limit, lock);
+          Sql sql = selection().add("1=1").andAll(where).add(" LIMIT " + limit);
+          return session.query(locking(sql, lock), result -> rowsOf(result, limit));
         });
   }
 
@@ -159,7 +161,11 @@ public final class RowReader {
 
   private List<Row> query(Key key, List<Object> values, Lock lock) throws SQLException {
     Sql sql = selection().add("(").matchesAny(key, padded(values)).add(")").andAll(where);
-    return rowsOf(sql, values.size(), lock);
+    Session.Use<ResultSet, List<Row>> reader = result -> rowsOf(result, values.size());
+    // Parsing is much of what one key costs the server. Lists gain little, and have many lengths.
+    return values.size() == 1 && key.isExact() && where.isEmpty()
+        ? session.queryByIntegers(locking(sql, lock), session.dialect().fetchSize(table), reader)
+        : session.query(locking(sql, lock), reader);
   }
 
   private Sql selection() {
@@ -172,24 +178,24 @@ public final class RowReader {
         .add(" WHERE ");
   }
 
-  private List<Row> rowsOf(Sql sql, int most, Lock lock) throws SQLException {
-    return session.query(
-        sql.add(session.dialect().lockClause(lock)),
-        result -> {
-          List<Row> rows = new ArrayList<>(most);
-          while (result.next()) {
-            Row row = session.readRow(result, table, cells);
-            bytesRead += row.bytes();
-            if (bytesRead > Limits.REPLY_BYTES) {
-              throw Limits.replyTooLarge();
-            }
-            if (rows.size() == most) {
-              throw new SchemaChanged(null);
-            }
-            rows.add(row);
-          }
-          return rows;
-        });
+  private Sql locking(Sql sql, Lock lock) {
+    return sql.add(session.dialect().lockClause(lock));
+  }
+
+  private List<Row> rowsOf(ResultSet result, int most) throws SQLException {
+    List<Row> rows = new ArrayList<>(most);
+    while (result.next()) {
+      Row row = session.readRow(result, table, cells);
+      bytesRead += row.bytes();
+      if (bytesRead > Limits.REPLY_BYTES) {
+        throw Limits.replyTooLarge();
+      }
+      if (rows.size() == most) {
+        throw new SchemaChanged(null);
+      }
+      rows.add(row);
+    }
+    return rows;
   }
 
   static List<Object> padded(List<Object> values) {
