@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Live results past their budgets. {@code -Dlive.scale=10} has the sizes of docs/live.md. */
+/** Live results past their budgets. {@code -Dlive.scale=10} has the sizes of docs/limits.md. */
 class LiveBoundsIT {
   private static final int SCALE = Integer.getInteger("live.scale", 1);
   private static final int QUERIES = 1000 * SCALE;
