@@ -110,7 +110,7 @@ final class Callers {
 
     @Override
     public @Nullable String whyClosed(TableView open) {
-      return rightsOn(open).closure();
+      return rightsOn(open).whyClosed();
     }
 
     @Override

@@ -59,7 +59,7 @@ final class Grant {
     return any.privileges.equals(named.privileges) ? List.of(named) : List.of(named, any);
   }
 
-  /** What it allows, unless it has a {@link #closure}. */
+  /** What it allows, unless it is {@linkplain #whyClosed closed}. */
   Allowance<ColumnRule> allowance() {
     Allowance<ColumnRule> all =
         new Allowance<>(
@@ -75,7 +75,7 @@ final class Grant {
   }
 
   /** Why nobody gets the table by this grant, without naming a column; null if it is open. */
-  @Nullable String closure() {
+  @Nullable String whyClosed() {
     if (rules.misfit() != null) {
       return "it does not fit a row rule of the caller's role";
     }
@@ -83,7 +83,7 @@ final class Grant {
   }
 
   /** The same, for the writes that it grants. */
-  @Nullable String writeClosure() {
+  @Nullable String whyWritesClosed() {
     return writeMisfit() == null
         ? null
         : "it does not fit the write_rows or read_only_columns of the caller's role";

@@ -95,7 +95,7 @@ public final class RoleCheck {
         if (!lookedUp.isEmpty()) {
           found.addAll(LookUpNotices.of(role, grant.allowance(), catalog, inner));
         }
-        if (grant.closure() == null && grant.allowance().writes()) {
+        if (grant.whyClosed() == null && grant.allowance().writes()) {
           open.lineage()
               .references()
               .forEach(key -> reference(role, open, inner, grant, key, found));
@@ -164,7 +164,7 @@ public final class RoleCheck {
         Grant.all(role, parent, inner).stream()
             .findFirst()
             .orElseGet(() -> new Grant(role, parent, inner, true));
-    if (ofParent.closure() != null
+    if (ofParent.whyClosed() != null
         || ofParent.allowance().rules().stream()
             .anyMatch(rule -> !carries(key, rule, grant.allowance()))) {
       found.add(

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  * What some roles allow the holder of some claims on one table.
  *
  * @param view null if no role opens the table
- * @param closure why a role that grants the table, or writes to it, does not open them
+ * @param whyClosed why a role that grants the table, or writes to it, does not open them
  * @param rules on its rows, granted or not; null if none is the holder's
  */
 record RoleRights(
-    @Nullable TableView view, @Nullable String closure, @Nullable List<RowPredicate> rules) {
+    @Nullable TableView view, @Nullable String whyClosed, @Nullable List<RowPredicate> rules) {
 
   /**
    * @param claims the values of the claims that the roles' rules name
@@ -25,25 +25,25 @@ record RoleRights(
   static RoleRights of(
       List<Role> roles, Map<String, Object> claims, TableView open, LookUpTables tables) {
     Allowance<RowPredicate> all = null;
-    List<String> closures = new ArrayList<>();
+    List<String> reasons = new ArrayList<>();
     for (Role role : roles) {
       for (Grant grant : Grant.all(role, open, tables)) {
-        Allowance<RowPredicate> more = allowanceOf(grant, claims, closures);
+        Allowance<RowPredicate> more = allowanceOf(grant, claims, reasons);
         if (more != null && !more.privileges().isEmpty()) {
           all = all == null ? more : all.plus(more);
         }
       }
     }
-    String closure = closures.isEmpty() ? null : closures.get(0);
+    String whyClosed = reasons.isEmpty() ? null : reasons.get(0);
     if (all != null) {
       TableView view =
           open.restrictedTo(
               new Rights(
                   all.privileges(), all.hidden(), all.rules(), all.readOnly(), all.writeRules()));
-      return new RoleRights(view.columns().isEmpty() ? null : view, closure, view.rules());
+      return new RoleRights(view.columns().isEmpty() ? null : view, whyClosed, view.rules());
     }
     return new RoleRights(
-        null, closure, closure == null ? ungrantedRules(roles, claims, open, tables) : null);
+        null, whyClosed, whyClosed == null ? ungrantedRules(roles, claims, open, tables) : null);
   }
 
   /** A table without a grant may still be the parent of one with a grant. */
@@ -59,17 +59,17 @@ record RoleRights(
     return List.of();
   }
 
-  /** Null if the grant is closed. Why it is, or why its writes are, is added to the closures. */
+  /** Null if the grant is closed. Why it is, or why its writes are, is added to the reasons. */
   private static @Nullable Allowance<RowPredicate> allowanceOf(
-      Grant grant, Map<String, Object> claims, List<String> closures) {
-    String closure = grant.closure();
-    if (closure != null) {
-      closures.add(closure);
+      Grant grant, Map<String, Object> claims, List<String> reasons) {
+    String whyClosed = grant.whyClosed();
+    if (whyClosed != null) {
+      reasons.add(whyClosed);
       return null;
     }
-    String writeClosure = grant.writeClosure();
-    if (writeClosure != null) {
-      closures.add(writeClosure);
+    String whyWritesClosed = grant.whyWritesClosed();
+    if (whyWritesClosed != null) {
+      reasons.add(whyWritesClosed);
     }
     Allowance<ColumnRule> granted = grant.allowance();
     Allowance<RowPredicate> allowed = null;
@@ -78,7 +78,7 @@ record RoleRights(
       allowed = forHolder(granted, claims);
     } catch (Misfit e) {
       // A claim that only a write rule needs leaves the reads open.
-      closures.add(e.how());
+      reasons.add(e.how());
     }
     return allowed;
   }

@@ -29,7 +29,7 @@ final class RoleSummary {
       for (TableView open : catalog.tables(datasource, Caller.TRUSTED)) {
         String rights =
             Grant.all(role, open, tables).stream()
-                .filter(grant -> grant.closure() == null)
+                .filter(grant -> grant.whyClosed() == null)
                 .map(Grant::allowance)
                 .filter(allowance -> !allowance.privileges().isEmpty())
                 .reduce(Allowance::plus)

@@ -13,7 +13,7 @@ final class TableState {
   final Table table;
   private final AtomicLong flushedAt = new AtomicLong();
   private final AtomicLong closedUntilMark = new AtomicLong(Long.MIN_VALUE);
-  private volatile List<MatchedEvictions> children = List.of();
+  private volatile List<CascadeEvictions> children = List.of();
   private volatile long closedUntil;
   private volatile boolean read;
   private volatile boolean readByOtherNames;
@@ -58,10 +58,10 @@ final class TableState {
       flush(ticket);
       return true;
     }
-    MatchedEvictions ofKey =
+    CascadeEvictions ofKey =
         children.stream().filter(each -> each.classes.equals(classes)).findFirst().orElse(null);
     if (ofKey == null) {
-      ofKey = new MatchedEvictions(classes);
+      ofKey = new CascadeEvictions(classes);
       children = Stream.concat(children.stream(), Stream.of(ofKey)).toList();
     }
     if (ofKey.add(parent, ticket)) {
@@ -75,7 +75,7 @@ final class TableState {
   /** Whether a row that was read under this ticket has been ended since. */
   boolean isEnded(Row row, long ticket) {
     // Read first, since they are dropped only after a flush.
-    List<MatchedEvictions> evictions = children;
+    List<CascadeEvictions> evictions = children;
     for (int i = 0; i < evictions.size(); i++) {
       if (evictions.get(i).ends(row, ticket)) {
         return true;

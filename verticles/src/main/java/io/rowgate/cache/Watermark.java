@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * take too long. Nobody waits again until it has caught up with those, so few can be waiting.
  */
 public final class Watermark {
-  static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  static final long TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private record Waiter(long nanos, Promise<Boolean> passed) {}
 
@@ -62,7 +62,7 @@ public final class Watermark {
   public void sweep(long now) {
     List<Waiter> late;
     synchronized (this) {
-      late = takeWhile(nanos -> now - nanos > PATIENCE_NANOS);
+      late = takeWhile(nanos -> now - nanos > TIMEOUT_NANOS);
       givenUpOn = late.isEmpty() ? givenUpOn : late.get(late.size() - 1).nanos;
     }
     late.forEach(waiter -> waiter.passed.complete(false));

@@ -40,10 +40,10 @@ final class FeedProgress {
    * @param then told on the live thread, between transactions, that the feed has passed this
    *     moment; or that it did not in time
    */
-  void awaitNow(long patienceNanos, Consumer<Boolean> then) {
+  void awaitNow(long timeoutNanos, Consumer<Boolean> then) {
     count.incrementAndGet();
     long now = System.nanoTime();
-    arriving.add(new Waiter(now, now + patienceNanos, then));
+    arriving.add(new Waiter(now, now + timeoutNanos, then));
     source.hurry();
   }
 

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * repeated costs only the working out of its key.
  */
 final class KeptReplies {
-  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final int SIGHTINGS_TO_KEEP = 3;
   private static final int RECENT_QUERIES = 1024;
   private static final int MOST_ASKED_IN_VAIN = 1024;
@@ -77,9 +77,9 @@ final class KeptReplies {
     engine
         .progress()
         .awaitNow(
-            PATIENCE_NANOS,
+            TIMEOUT_NANOS,
             passed -> {
-              givenUpAt = passed ? givenUpAt : System.nanoTime() - PATIENCE_NANOS;
+              givenUpAt = passed ? givenUpAt : System.nanoTime() - TIMEOUT_NANOS;
               Reply.Page reply = passed ? replyOf(result) : null;
               context.runOnContext(now -> then.accept(reply));
             });

@@ -24,13 +24,13 @@ import java.util.stream.Stream;
  * briefly, and for at most half of its time; past that, the queries concerned run again.
  */
 final class LiveTexts implements Texts.Database {
-  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
   private final Datasource datasource;
   private final TextAnswers answers;
   private final Context elsewhere;
   private final TimeBudget time =
-      new TimeBudget(2, PATIENCE_NANOS, 2 * PATIENCE_NANOS, System.nanoTime());
+      new TimeBudget(2, TIMEOUT_NANOS, 2 * TIMEOUT_NANOS, System.nanoTime());
   private List<Object> entries = List.of();
   private int position;
 
@@ -75,7 +75,7 @@ final class LiveTexts implements Texts.Database {
                   answer.completeExceptionally(failure);
                 }
               });
-      return answer.get(PATIENCE_NANOS, TimeUnit.NANOSECONDS);
+      return answer.get(TIMEOUT_NANOS, TimeUnit.NANOSECONDS);
     } catch (ExecutionException | TimeoutException | RowgateException e) {
       throw new Undecidable("a text that the database did not compare");
     } catch (InterruptedException stopping) {

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * that query means for its caller. For the live thread.
  */
 final class Subscriptions {
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final LiveEngine engine;
   private final Results results;
@@ -59,7 +59,7 @@ final class Subscriptions {
       engine
           .progress()
           .awaitNow(
-              PATIENCE_NANOS,
+              TIMEOUT_NANOS,
               passed -> theirs.stream().filter(result -> !result.dropped).forEach(engine::settle));
     }
   }

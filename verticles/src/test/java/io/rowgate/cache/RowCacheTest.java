@@ -223,7 +223,7 @@ class RowCacheTest {
     long afterFirst = clock.nanos();
     clock.advanceMillis(1);
 
-    watermark.sweep(afterFirst + 2 * Watermark.PATIENCE_NANOS);
+    watermark.sweep(afterFirst + 2 * Watermark.TIMEOUT_NANOS);
     assertThat(first.isComplete()).isTrue();
     assertThat(cache.admits(table, null)).isFalse();
 

@@ -103,11 +103,11 @@ public final class LiveStream implements LiveEvents {
   }
 
   /**
-   * @param patienceSeconds for how long a write may be stuck
+   * @param timeoutSeconds for how long a write may be stuck
    */
-  void tick(int patienceSeconds) {
+  void tick(int timeoutSeconds) {
     int idle = streams.seconds() - lastProgress;
-    if (unsent > 0 && idle > patienceSeconds) {
+    if (unsent > 0 && idle > timeoutSeconds) {
       end();
     } else if (unsent == 0 && large == null && idle >= KEEP_ALIVE_SECONDS) {
       write(streams.startWrite().ascii(": keep-alive\n\n"), false);

@@ -23,11 +23,11 @@ public final class LiveStreams {
   private static final int SMALLEST_WRITE = 4 * 1024;
 
   /** How long a write may be stuck while others wait for the memory that its stream holds. */
-  private static final int CROWDED_PATIENCE_SECONDS = 2;
+  private static final int CROWDED_TIMEOUT_SECONDS = 2;
 
   private final LiveQueries live;
   private final Context context;
-  private final int patienceSeconds;
+  private final int timeoutSeconds;
   private final Set<LiveStream> open = new HashSet<>();
   private final Set<LiveStream> deferred = new LinkedHashSet<>();
   private final Queue<LiveStream> awake = new ConcurrentLinkedQueue<>();
@@ -46,7 +46,7 @@ public final class LiveStreams {
     this.live = live;
     this.context = context;
     turns = new Turns(context, this::turn, () -> !awake.isEmpty());
-    patienceSeconds = Math.max(1, sendTimeoutMs / 1000);
+    timeoutSeconds = Math.max(1, sendTimeoutMs / 1000);
     ticker = context.owner().setPeriodic(1000, timer -> tick());
   }
 
@@ -128,7 +128,7 @@ public final class LiveStreams {
   private void tick() {
     seconds++;
     boolean crowded = !deferred.isEmpty() || live.isCrowded();
-    int patience = crowded ? Math.min(patienceSeconds, CROWDED_PATIENCE_SECONDS) : patienceSeconds;
-    List.copyOf(open).forEach(stream -> stream.tick(patience));
+    int timeout = crowded ? Math.min(timeoutSeconds, CROWDED_TIMEOUT_SECONDS) : timeoutSeconds;
+    List.copyOf(open).forEach(stream -> stream.tick(timeout));
   }
 }

@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The changes of a MySQL or MariaDB datasource, from its binary log. It runs threads of its own: a
- * {@link LiveReader} and a {@link LogWatcher}, which between them also keep the cache true, and a
+ * {@link LogTailer} and a {@link LogWatcher}, which between them also keep the cache true, and a
  * {@link ChildCounter}.
  */
 public final class BinlogSource implements ChangeSource {
@@ -46,7 +46,7 @@ public final class BinlogSource implements ChangeSource {
   private final ServerGate gate;
   private final FreshnessProof proof;
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
-  private volatile @Nullable LiveReader live;
+  private volatile @Nullable LogTailer tailer;
 
   public BinlogSource(Datasource datasource) {
     this.datasource = datasource;
@@ -63,7 +63,7 @@ public final class BinlogSource implements ChangeSource {
       }
       return;
     }
-    LiveReader reader = new LiveReader(datasource, gate, proof, sink, configuredStart());
+    LogTailer reader = new LogTailer(datasource, gate, proof, sink, configuredStart());
     String problem;
     try {
       reader.begin();
@@ -78,7 +78,7 @@ public final class BinlogSource implements ChangeSource {
       reader.server().close();
       throw new ConfigException("feed.enabled is true, but " + problem);
     }
-    live = reader;
+    tailer = reader;
     datasource.cache().freshness().watermark().hurriedBy(proof::hurry);
     gate.onChange(reader::leaveOldServer);
     run("reader", reader);
@@ -88,7 +88,7 @@ public final class BinlogSource implements ChangeSource {
 
   @Override
   public @Nullable String whyOff() {
-    LiveReader reader = live;
+    LogTailer reader = tailer;
     if (config.mode() == FeedConfig.Mode.OFF) {
       return SWITCHED_OFF;
     }
@@ -97,7 +97,7 @@ public final class BinlogSource implements ChangeSource {
 
   @Override
   public boolean guardsCache() {
-    LiveReader reader = live;
+    LogTailer reader = tailer;
     return datasource.config().soleWriter() || (reader != null && reader.beganComplete());
   }
 
@@ -125,7 +125,7 @@ public final class BinlogSource implements ChangeSource {
 
   @Override
   public double lagSeconds() {
-    return live == null || whyOff() != null ? 0 : proof.lagSeconds();
+    return tailer == null || whyOff() != null ? 0 : proof.lagSeconds();
   }
 
   @Override
@@ -139,7 +139,7 @@ public final class BinlogSource implements ChangeSource {
     if (!plain.matches()) {
       return null;
     }
-    LiveReader reader = live;
+    LogTailer reader = tailer;
     String baseName = reader == null ? "" : reader.server().baseName();
     boolean ours = baseName.isEmpty() || baseName.equals(plain.group(1));
     return new LogPosition(
@@ -157,7 +157,7 @@ public final class BinlogSource implements ChangeSource {
   @Override
   public StreamOffset translate(StreamOffset offset)
       throws HistoryLostException, IOException, InterruptedException {
-    LiveReader.LogHistory history = history();
+    LogTailer.LogHistory history = history();
     ResumeToken token = Objects.requireNonNull(offset.token());
     GtidState last = token instanceof GtidState.AtRow row ? row.state() : (GtidState) token;
     if (last.serverId() == history.binlog().server().serverId()) {
@@ -188,7 +188,7 @@ public final class BinlogSource implements ChangeSource {
   @Override
   public void replay(LogPosition from, ChangeSink sink)
       throws HistoryLostException, IOException, InterruptedException {
-    LiveReader.LogHistory history = history();
+    LogTailer.LogHistory history = history();
     long serverId = LogServer.randomServerId();
     try (LogReader reader =
         new LogReader(history.binlog(), history.schemas(), datasource.config(), sink, serverId)) {
@@ -210,15 +210,15 @@ public final class BinlogSource implements ChangeSource {
   @Override
   public void close() {
     threads.forEach(Thread::interrupt);
-    LiveReader reader = live;
+    LogTailer reader = tailer;
     if (reader != null) {
       reader.server().close();
       reader.dropConnection();
     }
   }
 
-  private LiveReader.LogHistory history() throws IOException, InterruptedException {
-    LiveReader reader = live;
+  private LogTailer.LogHistory history() throws IOException, InterruptedException {
+    LogTailer reader = tailer;
     if (reader == null) {
       throw new IOException("The change feed has not started");
     }

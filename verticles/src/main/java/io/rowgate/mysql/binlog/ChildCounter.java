@@ -39,14 +39,14 @@ final class ChildCounter implements Runnable {
   private static final long RETRY_MILLIS = 2000;
 
   private final Datasource datasource;
-  private final LiveReader reader;
+  private final LogTailer reader;
   private final ChildCounts counts;
   private final Set<ForeignKey> tooLarge = new HashSet<>();
 
   /** It has a burst, so that a start and a migration need not wait. */
   private final TimeBudget budget = new TimeBudget(20, Duration.ofSeconds(6));
 
-  ChildCounter(Datasource datasource, LiveReader reader, ChildCounts counts) {
+  ChildCounter(Datasource datasource, LogTailer reader, ChildCounts counts) {
     this.datasource = datasource;
     this.reader = reader;
     this.counts = counts;
@@ -124,7 +124,7 @@ final class ChildCounter implements Runnable {
   }
 
   private void count(ChildTally tally) throws IOException, InterruptedException, SQLException {
-    LiveReader.LogHistory history = reader.history();
+    LogTailer.LogHistory history = reader.history();
     // What the reader passed before it had the tally must be there for the read to find.
     history.schemas().barrier().awaitHead();
     ChildTally read;

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Knows which parents have no children, since the log does not say whether a cascade found any.
  *
- * <p>A {@link ChildCounter} adds a tally and then fills it from the table. The live reader keeps it
- * true from then on: it adds every new child at once, but takes one away only after that read, so a
+ * <p>A {@link ChildCounter} adds a tally and then fills it from the table. The tailer keeps it true
+ * from then on: it adds every new child at once, but takes one away only after that read, so a
  * tally is never too low. Whatever the log does not spell out drops the tally, to be counted anew.
  */
 final class ChildCounts {

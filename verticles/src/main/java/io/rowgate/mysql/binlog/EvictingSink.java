@@ -16,8 +16,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drops from the cache whatever the live reader reports, before subscribers hear of it, so that one
- * who reads in answer to an event is not given the cached row from before it.
+ * Drops from the cache whatever the tailer reports, before subscribers hear of it, so that one who
+ * reads in answer to an event is not given the cached row from before it.
  */
 final class EvictingSink implements ChangeSink {
   private final Invalidator cache;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * has evicted up to there, nothing that committed before that time is in the cache. A heartbeat
  * would prove nothing, since it may have waited in a buffer.
  *
- * <p>The watcher adds probes and the live reader passes them. When too many wait, the newest is
+ * <p>The watcher adds probes and the tailer passes them. When too many wait, the newest is
  * replaced.
  */
 final class FreshnessProof {

@@ -22,7 +22,7 @@ final class LogWatcher implements Runnable {
   private static final double NOTABLE_LAG_SECONDS = 5;
 
   private final Datasource datasource;
-  private final LiveReader reader;
+  private final LogTailer reader;
   private final FreshnessProof proof;
 
   private final long periodMillis;
@@ -31,7 +31,7 @@ final class LogWatcher implements Runnable {
   private @Nullable String resets;
   private boolean behind;
 
-  LogWatcher(Datasource datasource, LiveReader reader, FreshnessProof proof) {
+  LogWatcher(Datasource datasource, LogTailer reader, FreshnessProof proof) {
     this.datasource = datasource;
     this.reader = reader;
     this.proof = proof;

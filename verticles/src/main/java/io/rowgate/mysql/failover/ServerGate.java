@@ -45,7 +45,7 @@ public final class ServerGate implements Attachment {
 
   private final boolean wantsWrites;
   private final boolean listsHosts;
-  private final long patienceNanos;
+  private final long timeoutNanos;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private volatile View view = new View(null, ServerRole.READ_ONLY, Set.of(), "");
   private volatile Set<String> peerTokens = Set.of();
@@ -56,10 +56,10 @@ public final class ServerGate implements Attachment {
   private long surveyedAt = System.nanoTime();
   private boolean hurried;
 
-  public ServerGate(boolean wantsWrites, boolean listsHosts, Duration patience) {
+  public ServerGate(boolean wantsWrites, boolean listsHosts, Duration timeout) {
     this.wantsWrites = wantsWrites;
     this.listsHosts = listsHosts;
-    patienceNanos = patience.toNanos();
+    timeoutNanos = timeout.toNanos();
   }
 
   /** Null while there is none. */
@@ -90,7 +90,7 @@ public final class ServerGate implements Attachment {
   /** Waits a while for the tracker to have looked at where the hosts lead now; says if it has. */
   public boolean awaitSurvey() {
     long now = System.nanoTime();
-    return awaitSurvey(now, now + patienceNanos);
+    return awaitSurvey(now, now + timeoutNanos);
   }
 
   /** Pauses, but not once the datasource has come to another server than this. */
@@ -291,7 +291,7 @@ public final class ServerGate implements Attachment {
         }
         return Verdict.USE;
       }
-      awaitSurvey(now, now + patienceNanos);
+      awaitSurvey(now, now + timeoutNanos);
       return row[0] ? Verdict.LATER : Verdict.DISCARD;
     }
 

@@ -16,7 +16,7 @@ import java.util.stream.LongStream;
  * commits it. This takes no lock, so an open transaction never delays it.
  */
 public final class CommitBarrier {
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(15);
+  private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(15);
   private static final long POLL_MILLIS = 2;
 
   /** A commit is over within these; only then is the log read to see whether it is one. */
@@ -36,7 +36,7 @@ public final class CommitBarrier {
 
   /** Waits for all that has been logged so far, and says where that ends. */
   public BinlogOffset awaitHead() throws IOException, InterruptedException {
-    long deadline = System.nanoTime() + PATIENCE_NANOS;
+    long deadline = System.nanoTime() + TIMEOUT_NANOS;
     BinlogOffset head = server.head();
     synchronized (this) {
       if (visible.isBefore(head)) {
@@ -45,7 +45,7 @@ public final class CommitBarrier {
         } else {
           outlastOwners(head);
           if (anonymousOwners() > 0) {
-            outlastAnonymous(head, System.nanoTime() + PATIENCE_NANOS);
+            outlastAnonymous(head, System.nanoTime() + TIMEOUT_NANOS);
           }
         }
         visible = head;
@@ -76,7 +76,7 @@ public final class CommitBarrier {
    * replica's from its beginning. So an owner that stays counts only if its id is in the log.
    */
   private void outlastOwners(BinlogOffset head) throws IOException, InterruptedException {
-    long deadline = System.nanoTime() + PATIENCE_NANOS;
+    long deadline = System.nanoTime() + TIMEOUT_NANOS;
     List<Gtid> waited = new ArrayList<>();
     server
         .gtids("gtid_owned")
@@ -92,7 +92,7 @@ public final class CommitBarrier {
       retainIn(server.gtids("gtid_owned"), waited);
       if (tries == TRIES_BEFORE_LOOKING && !waited.isEmpty()) {
         GtidState logged = binlog.gtidsAt(head);
-        deadline = System.nanoTime() + PATIENCE_NANOS;
+        deadline = System.nanoTime() + TIMEOUT_NANOS;
         if (logged != null) {
           retainIn(logged.set(), waited);
         }

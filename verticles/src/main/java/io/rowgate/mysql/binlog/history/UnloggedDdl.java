@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class UnloggedDdl {
   /** How long a statement gets to reach the log while others keep the server from settling. */
-  private static final int PATIENCE_SECONDS = 2;
+  private static final int TIMEOUT_SECONDS = 2;
 
   /** The served tables, as the server has them now. */
   interface ServedTables {
@@ -165,7 +165,7 @@ final class UnloggedDdl {
       unaccountedSince = now;
     }
     return lookedAt == null
-        ? now.second() - unaccountedSince.second() >= PATIENCE_SECONDS
+        ? now.second() - unaccountedSince.second() >= TIMEOUT_SECONDS
         : now.definitions() != lookedAt.definitions() || now.running() < lookedAt.running();
   }
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * connection, which is opened again when it has failed.
  *
  * <p>It is pinned to the server whose log is being read. Once the datasource has left that one, all
- * fails until the live reader has found the same log on the next, so no reader mixes two logs.
+ * fails until the tailer has found the same log on the next, so no reader mixes two logs.
  */
 public final class LogServer implements Closeable {
   private static final int SYNTAX_ERROR = 1064;

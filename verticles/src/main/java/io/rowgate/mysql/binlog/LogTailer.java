@@ -38,8 +38,8 @@ import org.slf4j.LoggerFactory;
  * history at the end, in which each subscriber must find its place. One thread runs it, and others
  * only read its volatile fields.
  */
-final class LiveReader implements Runnable {
-  private static final Logger LOG = LoggerFactory.getLogger(LiveReader.class);
+final class LogTailer implements Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(LogTailer.class);
   private static final long FIRST_PAUSE_MILLIS = 25;
   private static final long LONGEST_PAUSE_MILLIS = 1000;
   private static final long OFF_PAUSE_MILLIS = 2000;
@@ -66,7 +66,7 @@ final class LiveReader implements Runnable {
   /**
    * @param start where the first history begins; null for the end of the log
    */
-  LiveReader(
+  LogTailer(
       Datasource datasource,
       ServerGate gate,
       FreshnessProof proof,

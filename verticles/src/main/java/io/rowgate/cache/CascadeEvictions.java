@@ -10,7 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * up here when it is found, so that nothing need index the cache by that key. Any thread may use
  * it.
  */
-final class MatchedEvictions {
+final class CascadeEvictions {
   private static final int MOST_PARENTS = 4096;
   private static final int LONGEST_CLASS = 256;
 
@@ -18,7 +18,7 @@ final class MatchedEvictions {
   private final Map<String, Long> tickets = new ConcurrentHashMap<>();
   private volatile long latest;
 
-  MatchedEvictions(KeyClasses classes) {
+  CascadeEvictions(KeyClasses classes) {
     this.classes = classes;
   }
 
