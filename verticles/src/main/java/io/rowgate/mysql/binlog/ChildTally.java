@@ -1,6 +1,5 @@
 package io.rowgate.mysql.binlog;
 
-import io.netty.util.collection.LongObjectHashMap;
 import io.rowgate.codecs.Row;
 import io.rowgate.feed.source.Cascade.Children;
 import io.rowgate.mysql.binlog.protocol.BinlogOffset;
@@ -25,7 +24,7 @@ final class ChildTally {
   final Table child;
   final KeyClasses classes;
   private final boolean exact;
-  private final LongObjectHashMap<Integer> counts = new LongObjectHashMap<>();
+  private final CountMap counts = new CountMap();
 
   /** The children that may belong to any parent. */
   private long unclassed;
@@ -50,7 +49,7 @@ final class ChildTally {
 
   /** Adds the children that a read of the table found, which ended before this boundary. */
   void complete(ChildTally read, BinlogOffset boundary) {
-    read.counts.entries().forEach(entry -> count(entry.key(), entry.value()));
+    counts.addAll(read.counts);
     unclassed += read.unclassed;
     completeFrom = boundary;
   }
@@ -78,33 +77,23 @@ final class ChildTally {
       return Children.UNKNOWN;
     }
     int alike = spelledAs(parent, holders);
-    int all = exact ? alike : countOf(hash(keyClass));
+    int all = exact ? alike : counts.get(hash(keyClass));
     return all == 0 ? Children.NONE : all == alike ? Children.SPELLED_ALIKE : Children.UNKNOWN;
   }
 
   /** How many children hold exactly the parent's values. */
   int spelledAs(Row parent, List<Column> holders) {
     if (!exact) {
-      return countOf(spelling(parent, holders));
+      return counts.get(spelling(parent, holders));
     }
-    return countOf(
+    return counts.get(
         holders.size() == 1 && parent.value(holders.get(0).index()) instanceof Long whole
             ? whole
             : hash(Objects.requireNonNull(classes.of(parent, holders))));
   }
 
-  private int countOf(long id) {
-    return Objects.requireNonNullElse(counts.get(id), 0);
-  }
-
   private boolean count(long id, int more) {
-    int sum = countOf(id) + more;
-    if (sum == 0) {
-      counts.remove(id);
-    } else {
-      counts.put(id, Integer.valueOf(sum));
-    }
-    return sum >= 0;
+    return counts.add(id, more) >= 0;
   }
 
   private static long spelling(Row row, List<Column> holders) {
