@@ -65,7 +65,7 @@ final class LiveEngine extends VerticleBase {
     textAnswers = new TextAnswers(meters.textStatements());
     progress = new FeedProgress(source);
     texts = new LiveTexts(datasource, textAnswers, shared.eventLoop());
-    results = new Results(queue, texts, meters, shared.rowBytes(), this::runIfFollowed);
+    results = new Results(queue, progress, texts, meters, shared.rowBytes(), this::runIfFollowed);
     int connections = Math.min(MOST_CONNECTIONS, (datasource.backend().readPool().size() + 2) / 4);
     budget = new RunBudget(Math.max(1, connections), stalenessNanos() / 2);
     visible = new VisibleCommits(datasource.name(), source, this::execute);

@@ -48,6 +48,7 @@ final class Results {
   private final Set<Watched> reshaped = new HashSet<>();
 
   private final ChangeQueue queue;
+  private final FeedProgress progress;
   private final LiveTexts texts;
   private final LiveMeters meters;
   private final Consumer<LiveResult> wantsRun;
@@ -58,11 +59,13 @@ final class Results {
 
   Results(
       ChangeQueue queue,
+      FeedProgress progress,
       LiveTexts texts,
       LiveMeters meters,
       long mostRowBytes,
       Consumer<LiveResult> wantsRun) {
     this.queue = queue;
+    this.progress = progress;
     this.texts = texts;
     this.meters = meters;
     this.mostRowBytes = mostRowBytes;
@@ -174,7 +177,8 @@ final class Results {
   void markStale(LiveResult result) {
     if (!result.stale) {
       result.stale = true;
-      result.staleSince = System.nanoTime();
+      // The time that the change took to get here counts towards the bound too.
+      result.staleSince = progress.passed();
       result.answers = false;
       result.upkeep = null;
       account(result);
