@@ -23,14 +23,14 @@ import org.sqlite.core.Codes;
 
 /**
  * The SQL function to which {@link CaptureTriggers} report rows. Without arguments it says whether
- * they are wanted. Otherwise it takes a table's number, a {@link Side}, and the next cells of a
- * row.
+ * they are wanted. With one, it learns that they are too large. Otherwise it takes a table's
+ * number, a {@link Side}, and the next cells of a row.
  */
 final class CaptureFunction extends Function {
   static final String NAME = "rowgate_capture";
 
   /** The events of a statement must fit into the change log, where they take thrice the room. */
-  private static final int MOST_BYTES = Heap.scaled(4 << 20);
+  static final int MOST_BYTES = Heap.scaled(4 << 20);
 
   /** Which image of a changed row is being reported. */
   enum Side {
@@ -114,7 +114,9 @@ final class CaptureFunction extends Function {
   @Override
   protected void xFunc() throws SQLException {
     int arguments = args();
-    if (arguments > 0 && wanted) {
+    if (arguments == 1) {
+      wanted = false;
+    } else if (arguments > 0 && wanted) {
       Table table = tables.get(value_int(0));
       for (int i = 2; i < arguments && wanted; i++) {
         readCell(i, table.columns().get(cells++), builder.cell());

@@ -188,18 +188,23 @@ final class CaptureTriggers implements RowCapture {
     List<Column> columns = numbered.get(number).columns();
     List<String> calls = new ArrayList<>();
     for (int from = 0; from < columns.size(); from += CELLS_PER_CALL) {
-      calls.add(
+      List<String> cells =
           columns.subList(from, Math.min(columns.size(), from + CELLS_PER_CALL)).stream()
-              .map(column -> "," + row + "." + quoted(column.name()))
-              .collect(
-                  joining(
-                      "",
-                      CaptureFunction.NAME
-                          + "("
-                          + number
-                          + ","
-                          + CaptureFunction.SIDES.indexOf(side),
-                      ")")));
+              .map(column -> row + "." + quoted(column.name()))
+              .toList();
+      // The function cannot learn a value's size without copying it to the heap.
+      String tooLarge =
+          cells.stream()
+              .map(cell -> "octet_length(" + cell + ")>" + CaptureFunction.MOST_BYTES)
+              .collect(joining(" OR "));
+      calls.add(
+          "CASE WHEN %2$s THEN %1$s(NULL) ELSE %1$s(%3$s,%4$s,%5$s) END"
+              .formatted(
+                  CaptureFunction.NAME,
+                  tooLarge,
+                  number,
+                  CaptureFunction.SIDES.indexOf(side),
+                  String.join(",", cells)));
     }
     return "SELECT " + String.join(",", calls);
   }

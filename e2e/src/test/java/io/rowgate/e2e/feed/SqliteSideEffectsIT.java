@@ -14,6 +14,8 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The rows that cascades and triggers change. A commit from outside resets all, so it comes last.
@@ -36,11 +38,12 @@ class SqliteSideEffectsIT {
                 CREATE TABLE box(id INTEGER PRIMARY KEY, shelf REFERENCES shelf ON DELETE CASCADE,
                   r REAL, b BLOB, t TEXT);
                 CREATE TABLE tag(id INTEGER PRIMARY KEY, box REFERENCES box ON DELETE SET NULL, %s);
-                INSERT INTO shelf VALUES(1), (2), (3), (4);
+                INSERT INTO shelf VALUES(1), (2), (3), (4), (5);
                 INSERT INTO box VALUES(10, 1, 2, x'', 'é'), (20, 2, 0.5, x'00ff', ''), (30, 3, 0, 0, 0);
                 INSERT INTO tag(id, box) VALUES(100, 10);
                 WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 1050)
                   INSERT INTO box SELECT i, 4, 0, 0, hex(zeroblob(50000)) FROM n;
+                INSERT INTO box VALUES(50, 5, 0, 0, printf('%%.30000000c', char(1)));
 
                 CREATE TABLE doc(id INTEGER PRIMARY KEY, body TEXT, seen INT);
                 CREATE TABLE audit(doc INT);
@@ -99,10 +102,12 @@ class SqliteSideEffectsIT {
     }
   }
 
-  @Test
-  void aCascadeThatIsTooLargeIsAReset() {
+  /** One shelf has many rows. The other has one value, which as JSON would fill the heap. */
+  @ParameterizedTest
+  @ValueSource(ints = {4, 5})
+  void aCascadeThatIsTooLargeIsAReset(int shelf) {
     try (Events events = gateway.events("tables=shelf,box").ready()) {
-      gateway.api("delete", "{table:'shelf',where:{column:'id',value:4}}").expect(200);
+      gateway.api("delete", "{table:'shelf',where:{column:'id',value:" + shelf + "}}").expect(200);
       events.expect("delete", "{table:'shelf'}");
       events.expect("reset", "{tables:['box'],reason:'cascade'}");
     }

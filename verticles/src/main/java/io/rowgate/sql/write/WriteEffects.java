@@ -13,8 +13,10 @@ import io.rowgate.schema.Table;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -38,8 +40,13 @@ public final class WriteEffects {
   private final Set<String> tables = new HashSet<>();
   private final List<OwnChange> changes = new ArrayList<>();
   private final Set<String> reachedTables = new HashSet<>();
+
+  /** The tables whose changes found no more room, each with the place of the reset that says so. */
+  private final Map<String, Integer> overflowed = new HashMap<>();
+
   private @Nullable RowCapture capture;
   private long capturedBytes;
+  private long sideEffectBytes;
 
   /**
    * @param cached the tables whose touched rows must be named
@@ -153,9 +160,7 @@ public final class WriteEffects {
               row ->
                   before == null || row.table() != table || !Objects.equals(before, row.before())));
       for (OwnChange.WrittenRow row : seen) {
-        Stream.of(row.before(), row.after())
-            .filter(Objects::nonNull)
-            .forEach(image -> touchedRow(row.table(), image));
+        touchedBySideEffect(row);
         written(row.table(), row.before(), row.after());
       }
       touched(captured.unknown(), "cascade");
@@ -176,6 +181,18 @@ public final class WriteEffects {
     return target.key() == table.identity() && target.key().isExact();
   }
 
+  /** A request's size bounds its own rows, but not these. Past a limit, their table is named. */
+  private void touchedBySideEffect(OwnChange.WrittenRow row) {
+    sideEffectBytes += bytesOf(row);
+    if (sideEffectBytes > MOST_CAPTURED_BYTES) {
+      tables.add(row.table().name());
+    } else {
+      Stream.of(row.before(), row.after())
+          .filter(Objects::nonNull)
+          .forEach(image -> touchedRow(row.table(), image));
+    }
+  }
+
   private void touched(Table table, @Nullable Object identity) {
     if (identity != null && cached.test(table)) {
       rows.add(new RowName(table, identity));
@@ -192,11 +209,12 @@ public final class WriteEffects {
   }
 
   void written(Table table, @Nullable Row before, @Nullable Row after) {
-    if (!capturing || Objects.equals(before, after)) {
+    if (!capturing || Objects.equals(before, after) || overflowed.containsKey(table.name())) {
       return;
     }
     OwnChange change = new OwnChange.WrittenRow(table, before, after);
     if (capturedBytes + bytesOf(change) > MOST_CAPTURED_BYTES) {
+      overflowed.put(table.name(), mark());
       tooLargeToCapture(table);
     } else {
       capturedBytes += bytesOf(change);
@@ -226,6 +244,7 @@ public final class WriteEffects {
     List<OwnChange> undone = changes.subList(mark, changes.size());
     undone.forEach(change -> capturedBytes -= bytesOf(change));
     undone.clear();
+    overflowed.values().removeIf(place -> place >= mark);
   }
 
   /** The changes since the mark may or may not have committed. */
