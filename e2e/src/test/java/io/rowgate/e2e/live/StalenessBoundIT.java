@@ -105,7 +105,7 @@ class StalenessBoundIT {
 
   private static LiveStream follow(String query, String markerTable) {
     JsonNode marker = Json.of("{table:'" + markerTable + "',columns:['n']}");
-    LiveStream live = new LiveStream(gateway.http(), List.of(Json.of(query), marker), false);
+    LiveStream live = LiveStream.of(gateway.http(), List.of(Json.of(query), marker), false);
     assertThat(live.faults()).isEmpty();
     soon().until(() -> !live.current(0).isMissingNode() && !live.current(1).isMissingNode());
     return live;
