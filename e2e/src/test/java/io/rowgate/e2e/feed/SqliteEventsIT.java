@@ -8,6 +8,8 @@ import io.rowgate.e2e.kit.Database;
 import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Events;
 import io.rowgate.e2e.kit.Gateway;
+import io.rowgate.e2e.kit.RawClient;
+import io.rowgate.e2e.kit.RawRequests;
 import io.rowgate.e2e.kit.ValueCase;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -77,6 +79,26 @@ class SqliteEventsIT {
         gateway.api("delete", "{table:'" + value.table() + "',where:{column:'id',value:1}}");
         assertThat(events.next().json().at("/old_value/v")).isEqualTo(held);
       }
+    }
+  }
+
+  /** By default nginx speaks HTTP/1.0 to the server behind it. */
+  @Test
+  void aStreamHasChunksOnlyWhereItsVersionOfHttpDoes() {
+    String request = RawRequests.get("/events?tables=t");
+    try (RawClient chunked = new RawClient(gateway).send(request);
+        RawClient plain = new RawClient(gateway).send(request.replace("HTTP/1.1", "HTTP/1.0"))) {
+      chunked.until("\"ready\"");
+      chunked.until("\r\n");
+      plain.until("\"ready\"");
+      gateway.api("insert", "{table:'t',values:{id:77}}").expect(201);
+
+      String chunks = chunked.until("\"insert\"") + chunked.until("\r\n");
+      List<String> parts = List.of(chunks.split("\r\n"));
+      for (int i = 0; i < parts.size(); i += 2) {
+        assertThat(parts.get(i + 1)).hasSize(Integer.parseInt(parts.get(i), 16));
+      }
+      assertThat(plain.until("\"insert\"") + plain.until("\n\n")).doesNotContain("\r");
     }
   }
 

@@ -61,7 +61,7 @@ public final class RawClient implements AutoCloseable {
     Unchecked.run(socket::close);
   }
 
-  private RawClient send(String request) {
+  public RawClient send(String request) {
     Unchecked.run(() -> socket.getOutputStream().write(request.getBytes(UTF_8)));
     return this;
   }

@@ -157,7 +157,7 @@ public final class ClientConnection extends ChannelInboundHandlerAdapter {
     }
   }
 
-  private static Channel channelOf(HttpConnection connection) {
+  static Channel channelOf(HttpConnection connection) {
     return ((HttpServerConnection) connection).channelHandlerContext().channel();
   }
 }

@@ -4,13 +4,16 @@ import io.rowgate.auth.Identity;
 import io.rowgate.codecs.JsonOut;
 import io.rowgate.codecs.SafeNumbers;
 import io.rowgate.feed.stream.Outlet;
+import io.rowgate.http.connection.ChunkWriter;
 import io.rowgate.http.connection.ClientConnection;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import org.jspecify.annotations.Nullable;
 
 /** A response of Server-Sent Events. It keeps no request, which would keep the router's state. */
 final class EventStream implements Outlet {
@@ -29,6 +32,11 @@ final class EventStream implements Outlet {
   private final HttpServerResponse response;
   private final Runnable giveBack;
   private final boolean safeNumbers;
+  private final @Nullable ChunkWriter chunks;
+
+  /** The latest write through the response, which the chunks must not overtake. */
+  private Future<?> queued;
+
   private long timer = -1;
   private boolean over;
 
@@ -38,15 +46,16 @@ final class EventStream implements Outlet {
    * @param giveBack run once, as it ends
    * @param safeNumbers whether it is to rewrite the events, which must then be written whole
    */
-  EventStream(Vertx vertx, HttpServerRequest request, Runnable giveBack, boolean safeNumbers) {
-    this.vertx = vertx;
+  EventStream(Context context, HttpServerRequest request, Runnable giveBack, boolean safeNumbers) {
+    vertx = context.owner();
+    chunks = ChunkWriter.of(request, context);
     this.giveBack = giveBack;
     this.safeNumbers = safeNumbers;
     connection = request.connection();
     response = withHeaders(request);
     // A stream lasts long, and its headers are a fifth of its memory.
     request.headers().clear();
-    response.write(GREETING).onSuccess(sent -> response.headers().clear());
+    queued = response.write(GREETING).onSuccess(sent -> response.headers().clear());
   }
 
   /** Tells a client that the gateway has no room for its stream now. */
@@ -67,7 +76,12 @@ final class EventStream implements Outlet {
 
   @Override
   public Future<?> write(JsonOut frames) {
-    return response.write((safeNumbers ? SafeNumbers.inEvents(frames) : frames).toBuffer());
+    JsonOut data = safeNumbers ? SafeNumbers.inEvents(frames) : frames;
+    if (chunks != null && queued.succeeded() && !over && data.size() > 0) {
+      return chunks.write(data);
+    }
+    queued = response.write(data.toBuffer());
+    return queued;
   }
 
   @Override

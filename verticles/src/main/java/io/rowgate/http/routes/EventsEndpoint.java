@@ -50,7 +50,7 @@ public final class EventsEndpoint {
       return;
     }
     EventStream stream =
-        new EventStream(context.owner(), request, giveBack, NumbersParameter.isSafe(request));
+        new EventStream(context, request, giveBack, NumbersParameter.isSafe(request));
     Subscriber subscriber =
         streams.open(feed, query.subscription(), query.lastId(), identity.maxHistoryMs(), stream);
     stream.endWith(identity, subscriber::end);

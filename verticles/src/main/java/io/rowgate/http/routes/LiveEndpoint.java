@@ -103,7 +103,7 @@ public final class LiveEndpoint {
       giveBack.run();
       throw e;
     }
-    EventStream response = new EventStream(context.owner(), request, giveBack, false);
+    EventStream response = new EventStream(context, request, giveBack, false);
     stream.sendTo(response);
     response.endWith(identity, stream::end);
   }
