@@ -34,6 +34,9 @@ public final class Shares {
   /** How long work that outstayed a brief grant gets no other. */
   private static final long PENALTY_NANOS = TimeUnit.SECONDS.toNanos(5);
 
+  /** After so many scans in a row that were not slow, the next is worth trying past their share. */
+  static final int QUICK_SCANS = 64;
+
   private record Source(Lane lane, @Nullable Object client) {
     Source {
       client = lane.kind() == Lane.LaneKind.SCAN ? client : null;
@@ -44,6 +47,7 @@ public final class Shares {
   private final LongToIntFunction connections;
   private final List<JobBatch> running = new ArrayList<>();
   private final Map<Source, Long> penalizedAt = new HashMap<>();
+  private int quickScans;
 
   /**
    * @param connections how many there are to share at a given time
@@ -64,7 +68,8 @@ public final class Shares {
       return ConnectionShare.FULL;
     }
     int free = connections.applyAsInt(now);
-    int room = free - (free >= 6 ? 2 : free >= 2 ? 1 : 0);
+    int reserve = free >= 6 ? 2 : free >= 2 ? 1 : 0;
+    int room = free - reserve;
     int ofKind = 0;
     int ofClient = 0;
     int alike = 0;
@@ -99,8 +104,13 @@ public final class Shares {
           case SCAN -> alike == 0 && anySlow;
           case WAITING_WRITE -> anySlow;
         };
-    return worthTrying
-            && !triesAlready
+    // Quick queries need not leave the database idle while half of the pool is.
+    boolean isSpare =
+        lane.kind() == Lane.LaneKind.SCAN
+            && quickScans == QUICK_SCANS
+            && !anySlow
+            && free > reserve;
+    return (isSpare || (worthTrying && !triesAlready))
             && next.canBeCutShort()
             && !penalizedAt.containsKey(new Source(lane, next.client))
         ? ConnectionShare.BRIEF
@@ -126,6 +136,9 @@ public final class Shares {
    */
   void ended(JobBatch batch, boolean inVain, long now) {
     running.removeIf(other -> other.worker() == batch.worker());
+    if (batch.lane().kind() == Lane.LaneKind.SCAN) {
+      quickScans = now - batch.startedAt() < SLOW_NANOS ? Math.min(QUICK_SCANS, quickScans + 1) : 0;
+    }
     if (inVain && batch.brief() && now - batch.startedAt() >= BRIEF_NANOS) {
       penalizedAt.put(new Source(batch.lane(), batch.jobs().get(0).client), now);
     }

@@ -61,6 +61,27 @@ final class WorkQueueTest {
   }
 
   @Test
+  void quickQueriesBorrowSpareConnectionsUntilOneIsSlow() {
+    IntStream.range(0, 8).forEach(queue::addIdleWorker);
+    for (int i = 0; i < Shares.QUICK_SCANS; i++) {
+      offer(QUERIES, "busy", 1);
+      queue.finish(queue.assign());
+    }
+    for (int i = 0; i < 20; i++) {
+      queue.offer(QUERIES, new Job.ScanJob<>(session -> "", session -> "", "busy", null, null));
+    }
+
+    List<JobBatch> running = assignAll();
+    assertThat(running).map(JobBatch::brief).containsExactly(false, false, false, true, true, true);
+
+    clock.advanceMillis(50);
+    assertThat(running.stream().map(queue::finish).filter(next -> next != null))
+        .map(JobBatch::brief)
+        .containsExactly(false, false, false);
+    assertThat(assignAll()).isEmpty();
+  }
+
+  @Test
   void aFreedConnectionGoesToWhoeverHoldsLeast() {
     IntStream.range(0, 2).forEach(queue::addIdleWorker);
     IntStream.range(0, 10).forEach(row -> offer(new Lane(WAITING_WRITE, null, row), "busy", 1));
