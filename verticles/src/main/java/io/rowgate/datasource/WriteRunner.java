@@ -72,6 +72,7 @@ final class WriteRunner {
             datasource.invalidator()::awaitsFeed,
             datasource.listeners().capturesChanges());
     Repeats repeats = new Repeats(session, effects);
+    boolean behind;
     try {
       List<PendingWrite> firsts = repeats.answer(open);
       if (!firsts.isEmpty()) {
@@ -80,18 +81,19 @@ final class WriteRunner {
     } finally {
       repeats.recheck(open);
       evict(open, effects);
-      report(effects.changes(), committer, session);
-    }
-    if (!stale.isEmpty()) {
       // Another writer may have had the lock just before these.
+      behind = !(stale.isEmpty() && effects.changes().isEmpty()) && committer.isBehind(session);
+      report(effects.changes(), behind);
+    }
+    if (behind) {
       committer.catchUp(session);
     }
   }
 
   /** On top of another writer's commit that is not yet reported, these rows make no true state. */
-  private void report(List<OwnChange> changes, Committer committer, Session session) {
+  private void report(List<OwnChange> changes, boolean behind) {
     List<OwnChange> all = changes;
-    if (!changes.isEmpty() && committer.isBehind(session)) {
+    if (behind && !changes.isEmpty()) {
       all = new ArrayList<>(changes);
       all.add(new OwnChange.Unknown(datasource.schema().tableNames(), "outside_write"));
     }
