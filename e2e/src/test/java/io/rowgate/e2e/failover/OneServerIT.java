@@ -43,6 +43,23 @@ class OneServerIT extends OnPair {
   }
 
   @Test
+  void aLateAnswerDoesNotMakeADemotedServerWritableAgain() {
+    try (Gateway node = setup().start()) {
+      var asked = address.holdReplyTo("SELECT (CONCAT(@@global.read_only");
+      soon().until(asked::isDone);
+      pair.demote();
+      soon().until(() -> node.log().contains("has become read-only"));
+
+      address.resume();
+      // Each read of a demoted server waits for a new look at it.
+      for (int i = 0; i < 3; i++) {
+        awaitRead(node).expect("[[0]]");
+      }
+      assertThat(node.log()).doesNotContain("is writable");
+    }
+  }
+
+  @Test
   void anAddressThatMovesIsFollowedThoughTheOldServerStaysWritable() {
     Setup uncachedByFeed = setup().set("/datasources/0/feed/enabled", false);
     try (Gateway node = uncachedByFeed.set("/datasources/0/sole_writer", true).start()) {

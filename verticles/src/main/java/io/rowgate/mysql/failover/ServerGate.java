@@ -187,7 +187,7 @@ public final class ServerGate implements Attachment {
 
   /** The view is right for where the hosts led at this {@link System#nanoTime}. */
   synchronized void surveyed(long nanos) {
-    surveyedAt = nanos;
+    surveyedAt = nanos - surveyedAt > 0 ? nanos : surveyedAt;
     notifyAll();
   }
 

@@ -20,8 +20,10 @@ public final class ServerProbe implements AutoCloseable {
   /**
    * @param tokens those of the tokens asked for that name this server
    * @param defect why its rows cannot be trusted; null if they can
+   * @param askedAt by {@link System#nanoTime}; answers on two connections may overtake each other
    */
-  public record Health(boolean writable, Set<String> tokens, @Nullable String defect) {}
+  public record Health(
+      boolean writable, Set<String> tokens, @Nullable String defect, long askedAt) {}
 
   private final Connection connection;
   private final Endpoint endpoint;
@@ -55,6 +57,7 @@ public final class ServerProbe implements AutoCloseable {
     for (String token : tokens) {
       query.add(ServerTokens.test(token, server()));
     }
+    long askedAt = System.nanoTime();
     List<String> row = rows(query.toString()).get(0);
     Set<String> found = new HashSet<>();
     for (int i = 0; i < tokens.size(); i++) {
@@ -62,7 +65,7 @@ public final class ServerProbe implements AutoCloseable {
         found.add(tokens.get(i));
       }
     }
-    return new Health(row.get(0).equals("1"), found, defect());
+    return new Health(row.get(0).equals("1"), found, defect(), askedAt);
   }
 
   /** Gives a token that holds for as long as this connection does. */

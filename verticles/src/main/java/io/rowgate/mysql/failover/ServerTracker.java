@@ -15,6 +15,7 @@ import io.rowgate.mysql.failover.ServerGate.View;
 import io.rowgate.mysql.failover.ServerProbe.Health;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -72,6 +73,7 @@ public final class ServerTracker implements Runnable, AutoCloseable {
   private boolean balanced;
   private boolean expectsWritable;
   private @Nullable Long readOnlySince;
+  private long heardReadOnlyAt;
   private long surveyDue = System.nanoTime();
 
   public ServerTracker(MySqlSettings settings, DatasourceConfig config, ServerGate gate) {
@@ -203,7 +205,13 @@ public final class ServerTracker implements Runnable, AutoCloseable {
       // With no answer, a demoted server may have been replaced, and a new one may yet answer.
       if (!round.candidates().isEmpty()
           || (present == null && round.failures().size() == hosts.size())) {
-        gate.surveyed(began);
+        // Answers to earlier rounds say nothing of the time since.
+        long age =
+            round.candidates().stream()
+                .mapToLong(each -> began - each.health().askedAt())
+                .min()
+                .orElse(0);
+        gate.surveyed(began - Math.max(0, age));
       }
     } finally {
       for (Candidate candidate : round.candidates()) {
@@ -216,7 +224,11 @@ public final class ServerTracker implements Runnable, AutoCloseable {
 
   private void choose(List<Candidate> found, @Nullable ProvenServer present)
       throws InterruptedException {
-    Candidate own = found.stream().filter(Candidate::current).findFirst().orElse(null);
+    Candidate own =
+        found.stream()
+            .filter(Candidate::current)
+            .max(Comparator.comparingLong(each -> each.health().askedAt()))
+            .orElse(null);
     balanced |= own != null && misdirected > 0;
     misdirected = own != null || present == null ? 0 : misdirected + 1;
     if (own != null && present != null) {
@@ -300,6 +312,14 @@ public final class ServerTracker implements Runnable, AutoCloseable {
       return;
     }
     View before = gate.view();
+    if (!health.writable()) {
+      heardReadOnlyAt = System.nanoTime();
+    } else if (before.server() != null
+        && before.role() != ServerRole.WRITABLE
+        && health.askedAt() - heardReadOnlyAt < 0) {
+      // This answer may be from before the server turned read-only.
+      return;
+    }
     ServerRole role = roleOf(health.writable());
     if (before.server() != null && role != before.role()) {
       LOG.info(
