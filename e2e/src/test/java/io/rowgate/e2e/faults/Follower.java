@@ -109,7 +109,8 @@ final class Follower implements AutoCloseable {
       findings.count(
           "subscriptions from the middle of a snapshot",
           lastId != null && lastId.startsWith("4.") ? 1 : 0);
-      for (Events.Event event; (event = events.poll()) != null; ) {
+      // A narrow filter may match nothing during a long outage. What is missing is judged later.
+      for (Events.Event event; (event = events.pollWhileAlive()) != null; ) {
         received.add(new Received(Clock.now(), node.port(), event.id(), event.json()));
         lastId = events.lastId();
         if (random.nextInt(meanEvents) == 0) {

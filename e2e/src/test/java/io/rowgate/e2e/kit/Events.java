@@ -122,6 +122,17 @@ public final class Events implements AutoCloseable {
     return until(event -> event.type().equals(type));
   }
 
+  /**
+   * As {@link #poll}, for a stream that may have nothing but keep-alives for any length of time.
+   */
+  public Event pollWhileAlive() {
+    Event event;
+    do {
+      event = take(any -> true);
+    } while (event != null && event.text.isEmpty());
+    return event;
+  }
+
   /** Skips events up to a keep-alive, and gives its id. */
   public String keepAlive() {
     return take(event -> event.text.isEmpty()).id;
