@@ -72,7 +72,6 @@ final class WriteRunner {
             datasource.invalidator()::awaitsFeed,
             datasource.listeners().capturesChanges());
     Repeats repeats = new Repeats(session, effects);
-    boolean behind;
     try {
       List<PendingWrite> firsts = repeats.answer(open);
       if (!firsts.isEmpty()) {
@@ -81,19 +80,19 @@ final class WriteRunner {
     } finally {
       repeats.recheck(open);
       evict(open, effects);
-      // Another writer may have had the lock just before these.
-      behind = !(stale.isEmpty() && effects.changes().isEmpty()) && committer.isBehind(session);
-      report(effects.changes(), behind);
+      report(effects.changes(), committer, session);
     }
-    if (behind) {
+    if (!stale.isEmpty()) {
+      // Another writer may have had the lock just before these.
+      // If none had, this is the proof that opens the written tables to the cache again.
       committer.catchUp(session);
     }
   }
 
   /** On top of another writer's commit that is not yet reported, these rows make no true state. */
-  private void report(List<OwnChange> changes, boolean behind) {
+  private void report(List<OwnChange> changes, Committer committer, Session session) {
     List<OwnChange> all = changes;
-    if (behind && !changes.isEmpty()) {
+    if (!changes.isEmpty() && committer.isBehind(session)) {
       all = new ArrayList<>(changes);
       all.add(new OwnChange.Unknown(datasource.schema().tableNames(), "outside_write"));
     }
