@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 
@@ -24,6 +25,11 @@ public final class CommitBarrier {
 
   /** Past the longest {@code binlog_group_commit_sync_delay}. */
   private static final long LONGEST_COMMIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1200);
+
+  private static final String COMMITS = "Binlog_commits";
+  private static final String SNAPSHOT_FILE = "Binlog_snapshot_file";
+  private static final String SNAPSHOT_OFFSET = "Binlog_snapshot_position";
+  private static final String ACK_WAITS = "Rpl_semi_sync_master_wait_sessions";
 
   private final Binlog binlog;
   private final LogServer server;
@@ -54,20 +60,57 @@ public final class CommitBarrier {
     return head;
   }
 
-  /** MariaDB says how far its engines have committed. */
+  /**
+   * MariaDB says how far its engines have committed. But the checkpoint event after a rotation sets
+   * that place too, even past a commit that is under way, which then sets it back for good. At most
+   * one group is under way once the head has been given, so any later commit settles it.
+   */
   private void awaitSnapshotPlace(BinlogOffset head, long deadline)
       throws IOException, InterruptedException {
-    for (int tries = 0; ; tries++) {
-      Map<String, String> status =
-          server.show("STATUS", "binlog_snapshot_file", "binlog_snapshot_position");
-      BinlogOffset committed =
+    Map<String, String> first = commitStatus();
+    Map<String, String> status = first;
+    BinlogOffset pending = null;
+    for (int tries = 0; Objects.equals(status.get(COMMITS), first.get(COMMITS)); tries++) {
+      BinlogOffset place =
           BinlogOffset.of(
-              status.getOrDefault("binlog_snapshot_file", "0"),
-              Long.parseLong(status.getOrDefault("binlog_snapshot_position", "0")));
-      if (!committed.isBefore(head)) {
-        return;
+              status.getOrDefault(SNAPSHOT_FILE, "0"),
+              Long.parseLong(status.getOrDefault(SNAPSHOT_OFFSET, "0")));
+      if (!waitsForReplica(status)) {
+        if (!place.isBefore(head)) {
+          return;
+        } else if (tries >= TRIES_BEFORE_LOOKING && !place.equals(pending)) {
+          if (!hasTransaction(place, head, deadline)) {
+            return;
+          }
+          pending = place;
+        }
       }
       pause(tries, deadline);
+      status = commitStatus();
+    }
+  }
+
+  private Map<String, String> commitStatus() throws IOException {
+    return server.show("STATUS", COMMITS, SNAPSHOT_FILE, SNAPSHOT_OFFSET, ACK_WAITS);
+  }
+
+  /** Whether semi-synchronous replication holds back a commit on MariaDB. */
+  private boolean waitsForReplica(Map<String, String> status) throws IOException {
+    return !status.getOrDefault(ACK_WAITS, "0").equals("0")
+        && server.show("VARIABLES", "rpl_semi_sync_master_wait_point").containsValue("AFTER_SYNC");
+  }
+
+  private boolean hasTransaction(BinlogOffset from, BinlogOffset to, long deadline)
+      throws IOException {
+    try (LogStream stream = binlog.open(from)) {
+      while (stream.place().isBefore(to)) {
+        LoggedTransaction next = stream.next();
+        if (next != null && next.hasBegun()) {
+          return true;
+        }
+        checkTime(deadline);
+      }
+      return false;
     }
   }
 
@@ -141,13 +184,7 @@ public final class CommitBarrier {
    */
   private boolean isOnlyApplying() throws IOException {
     return !server.query("SHOW REPLICA STATUS").isEmpty()
-        && server
-            .show(
-                "STATUS",
-                "Rpl_semi_sync_source_wait_sessions",
-                "Rpl_semi_sync_master_wait_sessions")
-            .values()
-            .stream()
+        && server.show("STATUS", "Rpl_semi_sync_source_wait_sessions", ACK_WAITS).values().stream()
             .allMatch("0"::equals);
   }
 
