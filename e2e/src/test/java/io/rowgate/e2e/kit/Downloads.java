@@ -90,17 +90,22 @@ public final class Downloads {
         });
   }
 
-  /** What a program needs to find the libraries and fonts that were unpacked with it. */
+  /** What a program needs to find the libraries, plugins and fonts that were unpacked with it. */
   public static Map<String, String> environment(Path root) {
     var variables = new HashMap<String, String>();
     if (root.startsWith(Scratch.CACHE) && Files.isDirectory(root.resolve("usr"))) {
-      try (Stream<Path> folders = Files.find(root, 4, (path, kind) -> kind.isDirectory())) {
+      try (Stream<Path> found = Files.find(root, 5, (path, kind) -> kind.isDirectory())) {
+        List<Path> folders = found.toList();
         variables.put(
             "LD_LIBRARY_PATH",
-            folders
+            folders.stream()
                 .filter(folder -> root.relativize(folder).toString().matches(LIBRARY_FOLDER))
                 .map(Path::toString)
                 .collect(Collectors.joining(":")));
+        // MariaDB's client needs a plugin to log in to MySQL.
+        folders.stream()
+            .filter(folder -> folder.endsWith("libmariadb3/plugin"))
+            .forEach(folder -> variables.put("MARIADB_PLUGIN_DIR", folder.toString()));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
