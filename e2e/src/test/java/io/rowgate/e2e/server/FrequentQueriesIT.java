@@ -8,6 +8,7 @@ import io.rowgate.e2e.kit.Database;
 import io.rowgate.e2e.kit.Engine;
 import io.rowgate.e2e.kit.Gateway;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -40,6 +41,12 @@ final class FrequentQueriesIT {
         List<JsonNode> asText = pages(gateway, order);
         awaitPrepared(database, () -> page(gateway, order, 1));
         assertThat(pages(gateway, order)).isEqualTo(asText);
+      }
+      for (String order : List.of("g", "b", "id")) {
+        List<JsonNode> asText = walk(gateway, order);
+        assertThat(asText).hasSize(4);
+        awaitPrepared(database, () -> pageAfter(gateway, order, asText.get(1)));
+        assertThat(walk(gateway, order)).isEqualTo(asText);
       }
       List<JsonNode> byKey = rows(gateway);
       awaitPrepared(database, () -> row(gateway, 1));
@@ -84,9 +91,25 @@ final class FrequentQueriesIT {
     return List.of(1, 2, 3, 4).stream().map(limit -> page(gateway, order, limit)).toList();
   }
 
+  /** All rows, one to a page. */
+  private static List<JsonNode> walk(Gateway gateway, String order) {
+    return Stream.iterate(
+            page(gateway, order, 1),
+            Objects::nonNull,
+            last -> last.get("next_cursor").isNull() ? null : pageAfter(gateway, order, last))
+        .toList();
+  }
+
+  private static JsonNode pageAfter(Gateway gateway, String order, JsonNode last) {
+    return query(gateway, order, "limit:1,cursor:" + last.get("next_cursor"));
+  }
+
   private static JsonNode page(Gateway gateway, String order, int limit) {
-    String query =
-        "{table:'t',where:[{column:'id',op:'>',value:0}],order_by:[{column:'%s'}],limit:%d}";
-    return gateway.api("query", query.formatted(order, limit)).expect(200).json();
+    return query(gateway, order, "limit:" + limit);
+  }
+
+  private static JsonNode query(Gateway gateway, String order, String rest) {
+    String query = "{table:'t',where:[{column:'id',op:'>',value:0}],order_by:[{column:'%s'}],%s}";
+    return gateway.api("query", query.formatted(order, rest)).expect(200).json();
   }
 }

@@ -10,6 +10,7 @@ import io.rowgate.schema.Table;
 import io.rowgate.sql.session.Dialect;
 import io.rowgate.sql.session.QuerySyntax.SortKey;
 import io.rowgate.sql.session.Sql;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -129,6 +130,12 @@ final class Ordering {
     return ending == Ending.TIES;
   }
 
+  /** Whether a place is compared only with integer columns. */
+  boolean isByIntegers() {
+    return ending == Ending.KEY
+        && terms.stream().allMatch(term -> term.column.is(Column.Trait.EXACT));
+  }
+
   /** The same on every node, and different for another table or order. */
   int fingerprint() {
     if (fingerprint == 0) {
@@ -143,7 +150,11 @@ final class Ordering {
    * The rows after a place, and if it {@link #hasTies} those at it, as consecutive ranges. By a key
    * each is one seek in an index, however many rows tie, which a single condition with ORs is not.
    */
-  List<Range> after(List<@Nullable Object> place) {
+  List<Range> after(List<@Nullable Object> values) {
+    List<@Nullable Object> place = new ArrayList<>(values);
+    if (isByIntegers()) {
+      place.replaceAll(Ordering::narrowed);
+    }
     if (ending != Ending.KEY) {
       return List.of(new Range(0, sql -> appendAfter(sql.add(" AND "), place)));
     }
@@ -171,6 +182,15 @@ final class Ordering {
       sql.add(i == range.equalTerms ? " ORDER BY " : ",").add(terms.get(i).expression);
       sql.add(terms.get(i).descending ? " DESC" : "");
     }
+  }
+
+  /** MySQL's sort values are decimals, and a prepared statement takes only longs. */
+  private static @Nullable Object narrowed(@Nullable Object value) {
+    return value instanceof BigDecimal number
+            && number.scale() == 0
+            && number.unscaledValue().bitLength() < Long.SIZE
+        ? (Object) number.longValue()
+        : value;
   }
 
   private void appendAfter(Sql sql, List<@Nullable Object> place) {

@@ -212,7 +212,7 @@ public final class PageReader {
         Sql sql = select(range);
         boolean byIntegers =
             plan.totals() == null
-                && plan.cursor() == null
+                && (plan.cursor() == null || ordering.isByIntegers())
                 && comparesOnly(column -> column.is(Column.Trait.EXACT));
         if (byIntegers
             ? session.queryByIntegers(sql, fetchSize, this::takeUntilFull)
