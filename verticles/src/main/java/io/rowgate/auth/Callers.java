@@ -119,6 +119,11 @@ final class Callers {
     }
 
     @Override
+    public boolean isGrantedRead(String datasource, String table) {
+      return roles.stream().anyMatch(role -> role.grantsRead(datasource, table));
+    }
+
+    @Override
     public List<Reference> references(TableView view, Catalog catalog) {
       if (!hasRules || view.lineage().references().isEmpty()) {
         return List.of();

@@ -43,6 +43,12 @@ public record Role(
     return grants.stream().anyMatch(grant -> grant.tables.matches(datasource, table));
   }
 
+  public boolean grantsRead(String datasource, String table) {
+    return grants.stream()
+        .anyMatch(
+            grant -> grant.privilege == Privilege.READ && grant.tables.matches(datasource, table));
+  }
+
   /** Whether it may write to any table. */
   public boolean writes() {
     return grants.stream().anyMatch(grant -> grant.privilege != Privilege.READ);

@@ -27,6 +27,11 @@ public interface Caller {
     return true;
   }
 
+  /** Whether it would be granted reads of a table of this name, in some shape. */
+  default boolean isGrantedRead(String datasource, String table) {
+    return true;
+  }
+
   /** The foreign keys of one of its views that could name a row outside its rules. */
   default List<Reference> references(TableView view, Catalog catalog) {
     return List.of();

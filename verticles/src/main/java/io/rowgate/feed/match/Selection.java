@@ -104,7 +104,8 @@ public final class Selection {
 
   private boolean mayHaveRead(String name) {
     return tables.recent(name).stream().anyMatch(open -> readable(open) != null)
-        || (tables.isLongGone(name) && subscription.caller().isGranted(tables.datasource(), name));
+        || (tables.hasForgottenShapes(name)
+            && subscription.caller().isGrantedRead(tables.datasource(), name));
   }
 
   private TableFilter newFilter(Table table) {

@@ -25,9 +25,6 @@ public final class DatasourceTables implements FeedTables {
   private static final int FORMER_SHAPE_BYTES = Heap.scaled(2 << 20);
   private static final int FORMER_NAMES = Heap.scaled(32_768);
 
-  /** The catalogue may be several changes ahead of the reset that a subscriber is reading. */
-  private static final int SHAPES_PER_TABLE = 32;
-
   private final Datasource datasource;
   private final TableScans scans;
   private final FormerShapes former = new FormerShapes(FORMER_SHAPE_BYTES, FORMER_NAMES);
@@ -66,12 +63,12 @@ public final class DatasourceTables implements FeedTables {
   @Override
   public List<TableView> recent(String name) {
     Stream<TableView> present = Stream.ofNullable(byName.get(name));
-    return Stream.concat(present, former.of(name).stream()).limit(SHAPES_PER_TABLE).toList();
+    return Stream.concat(present, former.of(name).stream()).toList();
   }
 
   @Override
-  public boolean isLongGone(String name) {
-    return !byName.containsKey(name) && former.hasForgotten(name);
+  public boolean hasForgottenShapes(String name) {
+    return former.hasForgotten(name);
   }
 
   @Override
@@ -88,7 +85,7 @@ public final class DatasourceTables implements FeedTables {
     byName.forEach(
         (name, view) -> {
           if (!view.equals(now.get(name))) {
-            former.put(name, recent(name));
+            former.add(name, view);
           }
         });
     byName = now;

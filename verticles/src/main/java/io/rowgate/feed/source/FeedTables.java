@@ -54,8 +54,8 @@ public interface FeedTables {
   /** The views of a table as it is, and as it was before a recent change or drop. */
   List<TableView> recent(String name);
 
-  /** Whether the table was once exposed, and is no longer, and its shapes are not all known. */
-  boolean isLongGone(String name);
+  /** Whether the table was exposed in a shape that {@link #recent} no longer gives. */
+  boolean hasForgottenShapes(String name);
 
   /** The rows that pass the filters and the view's rules, with their hidden columns too. */
   TableScan scan(TableView view, List<RowPredicate> filters);

@@ -15,14 +15,14 @@ import org.junit.jupiter.api.Test;
 final class FormerShapesTest {
   private record NoDetail() implements EngineDetail {}
 
-  private static final List<TableView> NARROW = List.of(view(1));
+  private static final TableView NARROW = view(1);
 
   private final FormerShapes former = new FormerShapes(2L * view(1).table().heapBytes(), 2);
 
   @Test
   void theOldestShapesGoFirstAndTheirNamesLater() {
     List<String> names = List.of("a", "b", "c", "d", "e");
-    List.of("a", "b", "c", "b", "d", "e").forEach(name -> former.put(name, NARROW));
+    names.forEach(name -> former.add(name, NARROW));
 
     assertThat(names.stream().filter(name -> !former.of(name).isEmpty())).containsExactly("d", "e");
     assertThat(names.stream().filter(former::hasForgotten)).containsExactly("b", "c");
@@ -30,10 +30,22 @@ final class FormerShapesTest {
 
   @Test
   void aWideTableCountsByItsColumns() {
-    former.put("wide", List.of(view(100)));
+    former.add("wide", view(100));
 
     assertThat(former.of("wide")).isEmpty();
     assertThat(former.hasForgotten("wide")).isTrue();
+  }
+
+  @Test
+  void aTableThatKeepsChangingLosesItsOldestShapes() {
+    FormerShapes roomy = new FormerShapes(Long.MAX_VALUE, 2);
+    IntStream.rangeClosed(1, 32).forEach(width -> roomy.add("t", view(width)));
+    assertThat(roomy.hasForgotten("t")).isFalse();
+
+    roomy.add("t", view(33));
+
+    assertThat(roomy.of("t")).hasSize(32).allMatch(view -> view.columns().size() > 1);
+    assertThat(roomy.hasForgotten("t")).isTrue();
   }
 
   private static TableView view(int width) {

@@ -244,7 +244,7 @@ final class MemoryDatabase implements ChangeSource, FeedTables {
   }
 
   @Override
-  public boolean isLongGone(String name) {
+  public boolean hasForgottenShapes(String name) {
     return false;
   }
 
