@@ -22,7 +22,7 @@ final class FormerShapesTest {
   @Test
   void theOldestShapesGoFirstAndTheirNamesLater() {
     List<String> names = List.of("a", "b", "c", "d", "e");
-    names.forEach(name -> former.add(name, NARROW));
+    List.of("a", "b", "c", "b", "d", "e").forEach(name -> former.add(name, NARROW));
 
     assertThat(names.stream().filter(name -> !former.of(name).isEmpty())).containsExactly("d", "e");
     assertThat(names.stream().filter(former::hasForgotten)).containsExactly("b", "c");
